@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+# Stored outputs come from the synthetic corpus, and progress bars would differ from run to run.
+STORED := VCLAB_CORPUS=bundled TQDM_DISABLE=1
+
+.PHONY: demo lab test lint notebooks
+
+demo: $(INSTALLED)
+	$(BIN)/vclab demo
+
+lab: $(INSTALLED)
+	$(BIN)/vclab lab
+
+test: $(INSTALLED)
+	$(STORED) $(BIN)/pytest --nbval --nbval-current-env -m "not (real or oracle or browser)"
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# Run the lessons and store their outputs.
+notebooks: $(INSTALLED)
+	$(STORED) $(BIN)/python -m data_scripts.store_outputs notebooks/*.ipynb
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[test,lint]"
+	touch $@

@@ -1,0 +1,1 @@
+"""What every layer needs: the error type, safe writing, the cache and parallel loops."""

@@ -1,0 +1,41 @@
+"""Results kept on disk, found again by the content of their inputs."""
+
+import functools
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+import joblib
+import platformdirs
+
+CACHE_LIMIT = "3G"
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def cache_folder() -> Path:
+    """Where derived features live: `VCLAB_CACHE`, or the user's cache folder."""
+    return Path(os.environ.get("VCLAB_CACHE") or platformdirs.user_cache_path("vclab") / "features")
+
+
+def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Keep a function's results on disk. Editing its module starts a fresh set of entries."""
+    module_version = joblib.hash(Path(inspect.getfile(function)).read_bytes())
+
+    @functools.cache
+    def stored_in(folder: Path) -> Callable[Arguments, Result]:
+        return joblib.Memory(folder / module_version, verbose=0).cache(function)
+
+    @functools.wraps(function)
+    def look_up(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return stored_in(cache_folder())(*args, **kwargs)
+
+    return look_up
+
+
+def trim_cache() -> None:
+    """Drop the entries that have gone unused longest, until the cache is under its limit."""
+    joblib.Memory(cache_folder(), verbose=0).reduce_size(bytes_limit=CACHE_LIMIT)

@@ -1,0 +1,72 @@
+"""Loops that use every core."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController
+from tqdm.auto import tqdm
+
+from vclab.support.errors import VclabError
+from vclab.support.notices import notify
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+core_count = functools.cache(joblib.cpu_count)
+
+
+def chunks(count: int, size: int = 4096) -> list[slice]:
+    """Slices that cover `count` rows, to keep the memory for long inputs in bounds."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def map_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
+) -> list[Result]:
+    """Map in one thread per core, for work that releases the GIL. A label adds a progress bar."""
+    if len(items) < 2:
+        return [function(item) for item in items]
+    # Each thread already has a core, so BLAS must not start threads of its own.
+    one_each = _blas_libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+    with one_each, ThreadPoolExecutor(core_count()) as pool:
+        return _collect(pool.map(function, items), len(items), label)
+
+
+def map_processes(
+    function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
+) -> list[Result]:
+    """Map in one process per core, for work that holds the GIL. A label adds a progress bar."""
+    run = joblib.Parallel(n_jobs=core_count() if len(items) > 4 else 1, return_as="generator")
+    return _collect(run(joblib.delayed(function)(item) for item in items), len(items), label)
+
+
+def keep_usable(step: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+    """`map_threads`, naming and leaving out bad items. If most are bad, the first is raised."""
+
+    def attempt(item: Item) -> Result | VclabError:
+        try:
+            return step(item)
+        except VclabError as error:
+            return error
+
+    outcomes = map_threads(attempt, items, label)
+    failures = [outcome for outcome in outcomes if isinstance(outcome, VclabError)]
+    if len(failures) > len(items) / 2:
+        raise failures[0]
+    for failure in failures:
+        notify(f"Left out {failure}")
+    return [outcome for outcome in outcomes if not isinstance(outcome, VclabError)]
+
+
+def _collect(results: Iterable[Result], total: int, label: str | None) -> list[Result]:
+    return list(tqdm(results, label, total, leave=False, delay=1) if label else results)
+
+
+@functools.lru_cache(maxsize=1)
+def _blas_libraries(module_count: int) -> ThreadpoolController:
+    # The search takes milliseconds, so it is repeated only when an import may have added one.
+    return ThreadpoolController()
