@@ -1,0 +1,38 @@
+"""Writers of the small audio and video files that tests need."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+
+
+def write_media(
+    path, samples=None, rate=16000, codec="aac", pictures=(), times=(), rotation=0, sound_start=0.0
+):
+    """`samples` is (channels, samples). `pictures` are grey, and shown at `times` in seconds."""
+    with av.open(str(path), "w") as container:
+        packets = []
+        if len(pictures):
+            webm = path.suffix == ".webm"
+            options = {"deadline": "realtime", "b": "2M"} if webm else {"preset": "ultrafast"}
+            video = container.add_stream("libvpx" if webm else "libx264", 30, options)
+            video.height, video.width = pictures[0].shape
+            video.codec_context.time_base = Fraction(1, 1000)
+            if rotation:
+                video.set_display_rotation(rotation)
+        if samples is not None:
+            layout = "stereo" if len(samples) == 2 else "mono"
+            audio = container.add_stream(codec, rate, layout=layout)
+            audio.bit_rate = 64000
+            frame = av.AudioFrame.from_ndarray(
+                np.ascontiguousarray(samples, np.float32), "fltp", layout
+            )
+            frame.sample_rate, frame.time_base = rate, Fraction(1, rate)
+            frame.pts = round(sound_start * rate)
+            packets += [*audio.encode(frame), *audio.encode()]
+        for picture, time in zip(pictures, times, strict=True):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "gray")
+            frame.pts, frame.time_base = round(time * 1000), Fraction(1, 1000)
+            packets += video.encode(frame)
+        container.mux(packets + (video.encode() if len(pictures) else []))
+    return path

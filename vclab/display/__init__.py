@@ -1,0 +1,1 @@
+"""The plot style, spectrograms and players, from plain arrays."""

@@ -1,0 +1,1 @@
+"""Sound and video in, features out, and back again."""

@@ -1,0 +1,172 @@
+"""Analysis and synthesis: Recording → Features → Recording."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from vclab.speech import world
+from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
+from vclab.speech.detection import detect_speech
+from vclab.speech.pitch import estimate_pitch_range
+from vclab.speech.recording import Recording, Segment
+from vclab.speech.settings import Analysis, Speaker
+from vclab.speech.spectrum import magnitude_spectrum
+from vclab.support.cache import trim_cache
+from vclab.support.errors import VclabError
+from vclab.support.parallel import map_threads
+from vclab.support.types import Array
+
+SHORTEST_SECONDS = 0.1
+PEAK = 0.99
+SILENT_POWER = 1e-16
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Features:
+    """Speech frame by frame. Lesson 01.
+
+    A conversion replaces `f0` and `envelope`. The rest goes on describing `recording`.
+    """
+
+    recording: Recording  # at the analysis rate
+    analysis: Analysis
+    f0: Array  # (frames,) in Hz, zero where unvoiced
+    envelope: Array  # (frames, 513) power
+    is_speech: Array  # (frames,)
+    lips: Array | None = None  # (frames, 50) DCT coefficients of the mouth
+
+    def __len__(self) -> int:
+        return len(self.f0)
+
+    def __repr__(self) -> str:
+        return f"<Features of {self.recording.name}: {len(self)} frames>"
+
+    @property
+    def times(self) -> Array:
+        """The centre of each frame in seconds, (frames,)."""
+        return np.arange(len(self)) * self.analysis.hop_seconds
+
+    @property
+    def spectrum(self) -> Array:
+        """The recording's magnitude spectra, (frames, bins)."""
+        return magnitude_spectrum(self.recording.samples, self.analysis)
+
+    @property
+    def power(self) -> Array:
+        """The mean square of the sound that each frame describes, (frames,)."""
+        return self.envelope.mean(axis=1)
+
+    @cached_property
+    def mel_cepstrum(self) -> Array:
+        """The envelope as c0 … c24, (frames, 25)."""
+        return to_mel_cepstrum(self.envelope, self.analysis.cepstrum_order, self.analysis.warping)
+
+    def with_mel_cepstrum(self, mel_cepstrum: Array) -> "Features":
+        """These features with the envelope that `mel_cepstrum`, (frames, 25), describes."""
+        envelope = to_envelope(mel_cepstrum.astype(np.float32), world.BINS, self.analysis.warping)
+        return replace(self, envelope=envelope)
+
+    def with_power(self, power: Array) -> "Features":
+        """These features with each frame turned up or down to `power`, (frames,)."""
+        gains = np.maximum(power, SILENT_POWER) / self.power
+        return replace(self, envelope=self.envelope * gains[:, None].astype(np.float32))
+
+    def with_timbre(self, timbre: Array) -> "Features":
+        """These features with new c1 … c24, (frames, 24), and every frame as loud as it was."""
+        return self.with_mel_cepstrum(np.pad(timbre, ((0, 0), (1, 0)))).with_power(self.power)
+
+    def frames_of(self, segment: Segment) -> Array:
+        """The indices of the frames within a word or a phone."""
+        start, end = map(self.analysis.frames_in, (segment.start_seconds, segment.end_seconds))
+        return np.arange(max(start, 0), min(end, len(self)))
+
+
+def analyse(
+    recording: Recording, analysis: Analysis | None = None, speaker: Speaker | None = None
+) -> Features:
+    """Pitch, envelope and speech detection, at the analysis rate. Lesson 01."""
+    analysis, speaker = analysis or Analysis(), speaker or Speaker()
+    check_usable(recording)
+    pitch_range = speaker.pitch_range_hz or estimate_pitch_range([recording])
+    recording = without_offset(recording.resampled(analysis.rate))
+    f0, envelope = world.pitch_and_envelope(recording.samples, analysis, pitch_range)
+    spectrum = magnitude_spectrum(recording.samples, analysis)
+    is_speech = detect_speech(spectrum, analysis, speaker.speech_range_db)
+    return Features(recording, analysis, f0, envelope, is_speech)
+
+
+def analyse_all(
+    recordings: Sequence[Recording],
+    analysis: Analysis | None = None,
+    speaker: Speaker | None = None,
+) -> list[Features]:
+    """`analyse` one speaker's recordings on all cores, with a progress bar. Lesson 03."""
+    speaker = speaker or Speaker()
+    for recording in recordings:
+        check_usable(recording)
+    if speaker.pitch_range_hz is None:
+        speaker = replace(speaker, pitch_range_hz=estimate_pitch_range(recordings))
+    features = map_threads(lambda one: analyse(one, analysis, speaker), recordings, "Analysing")
+    trim_cache()
+    return features
+
+
+def with_lips(features: Features) -> Features:
+    """The features with the mouth's coefficients at every frame. Lesson 04."""
+    # OpenCV is slow to import, and only video needs it.
+    from vclab.speech.lips import lips_at
+    from vclab.speech.mouth import track_mouth
+
+    if features.recording.video is None:
+        raise VclabError(f"{features.recording.name}: has no video to take lips from.")
+    return replace(features, lips=lips_at(track_mouth(features.recording.video), features.times))
+
+
+def synthesise(features: Features, aperiodicity: Array) -> Recording:
+    """Sound from features and an aperiodicity of shape (frames, 513). Lesson 01."""
+    samples = world.synthesise(features.f0, features.envelope, aperiodicity, features.analysis)
+    return as_recording(samples, features.recording)
+
+
+def aperiodicity_of(features: Features) -> Array:
+    """WORLD's third stream, (frames, 513). It is the slowest, and only synthesis needs it."""
+    return world.aperiodicity(features.recording.samples, features.f0, features.analysis)
+
+
+def without_offset(recording: Recording) -> Recording:
+    """Take out a constant or slowly drifting offset, which would pass for loud sound."""
+    drift, width = recording.samples, recording.rate // 20 + 1
+    for _ in range(2):
+        drift = ndimage.uniform_filter1d(drift, width)
+    return replace(recording, samples=(recording.samples - drift).astype(np.float32))
+
+
+def as_recording(samples: Array, original: Recording) -> Recording:
+    """New samples with the original's length and labels, turned down if they would clip."""
+    samples = samples[: len(original.samples)]
+    samples = samples / max(np.abs(samples).max() / PEAK, 1)
+    return replace(original, samples=samples.astype(np.float32), video=None)
+
+
+def check_usable(recording: Recording) -> None:
+    """Raise if the recording is one that no analysis can use."""
+    name = recording.name
+    if recording.seconds < SHORTEST_SECONDS:
+        raise VclabError(f"{name}: lasts under {SHORTEST_SECONDS} s. Record a whole sentence.")
+    if not np.isfinite(recording.samples).all():
+        raise VclabError(f"{name}: holds NaN or infinite samples. Export it again.")
+    if np.ptp(recording.samples) == 0:
+        raise VclabError(f"{name}: is silent. Check the microphone and record it again.")
+
+
+def check_has_speech(features: Features) -> Features:
+    """Raise if next to no speech was detected."""
+    if features.is_speech.sum() < features.analysis.frames_in(SHORTEST_SECONDS):
+        raise VclabError(
+            f"{features.recording.name}: no speech was found. "
+            "Record a whole sentence, closer to the microphone."
+        )
+    return features

@@ -1,0 +1,102 @@
+"""The WORLD vocoder (Morise, Yokomori and Ozawa, 2016), guarded against what crashes it.
+
+WORLD works in double precision on whole signals, so long ones go through it in pieces.
+"""
+
+import warnings
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+import soxr
+
+from vclab.speech.settings import Analysis
+from vclab.support.cache import disk_cached
+from vclab.support.errors import VclabError
+from vclab.support.parallel import chunks, map_threads
+from vclab.support.types import Array
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", message="pkg_resources is deprecated")
+    import pyworld
+
+FFT_SIZE = 1024
+BINS = FFT_SIZE // 2 + 1
+D4C_RATE = 16000
+PIECE_FRAMES = 4000
+OVERLAP_FRAMES = 40
+
+
+def track_pitch(samples: Array, analysis: Analysis, range_hz: tuple[float, float]) -> Array:
+    """F0 in Hz, (frames,), zero where unvoiced, by DIO and StoneMask. Lesson 01."""
+    hop, rate = analysis.hop_samples, analysis.rate
+
+    def track(part: slice) -> Array:
+        first = max(part.start - OVERLAP_FRAMES, 0)
+        piece = _checked(samples[first * hop : (part.stop + OVERLAP_FRAMES) * hop], "samples")
+        rough, times = pyworld.dio(piece, rate, *range_hz, frame_period=1000 * hop / rate)
+        # DIO counts frames in floating point, and can come out one short.
+        f0 = np.append(pyworld.stonemask(piece, rough, times, rate), 0.0)
+        return f0[part.start - first : part.stop - first]
+
+    parts = chunks(analysis.frame_count(len(samples)), PIECE_FRAMES)
+    return np.concatenate(map_threads(track, parts))
+
+
+@disk_cached
+def pitch_and_envelope(
+    samples: Array, analysis: Analysis, range_hz: tuple[float, float]
+) -> tuple[Array, Array]:
+    """F0 in Hz, (frames,), and the power envelope by CheapTrick, (frames, 513). Lesson 01."""
+    f0 = track_pitch(samples, analysis, range_hz)
+    return f0, _frame_by_frame(pyworld.cheaptrick, samples, analysis.rate, f0, analysis)
+
+
+def aperiodicity(samples: Array, f0: Array, analysis: Analysis) -> Array:
+    """How noisy each frequency is, (frames, 513), from 0 (periodic) to 1 (noise). Lesson 01."""
+    # Below 16 kHz, D4C calls almost everything noise and the output whispers.
+    wide = soxr.resample(_checked(samples, "samples"), analysis.rate, D4C_RATE)
+    return _frame_by_frame(pyworld.d4c, wide, D4C_RATE, f0, analysis)
+
+
+def synthesise(f0: Array, envelope: Array, aperiodicity: Array, analysis: Analysis) -> Array:
+    """Samples from WORLD's three streams: (frames,), (frames, 513), (frames, 513). Lesson 01."""
+    if not envelope.shape == aperiodicity.shape == (len(f0), BINS) or len(f0) < 2:
+        raise VclabError(f"WORLD needs two or more frames, each with a pitch and {BINS} bins.")
+    if f0.max() >= analysis.rate / 2:
+        raise VclabError(f"A pitch of {f0.max():.0f} Hz is too high for {analysis.rate} Hz audio.")
+
+    def piece(bounds: tuple[int, int]) -> Array:
+        part = slice(*bounds)
+        samples = pyworld.synthesize(
+            _checked(f0[part], "pitch"),
+            np.maximum(_checked(envelope[part], "envelope"), 1e-20),  # WORLD takes its logarithm
+            _checked(aperiodicity[part], "aperiodicity"),
+            analysis.rate,
+            1000 * analysis.hop_seconds,
+        )
+        return np.append(samples, 0.0)[: (part.stop - part.start) * analysis.hop_samples]
+
+    # Pieces meet at quiet frames, where the join cannot be heard.
+    power, reach = envelope.mean(axis=1), PIECE_FRAMES // 2
+    starts = range(reach, len(f0) - 2 * reach, PIECE_FRAMES)
+    joins = [start + int(power[start : start + reach].argmin()) for start in starts]
+    return np.concatenate(map_threads(piece, list(pairwise([0, *joins, len(f0)]))))
+
+
+def _frame_by_frame(
+    estimator: Callable[..., Array], samples: Array, rate: int, f0: Array, analysis: Analysis
+) -> Array:
+    samples, f0 = _checked(samples, "samples"), _checked(f0, "pitch")
+    times = np.arange(len(f0)) * analysis.hop_seconds
+    fft_size = FFT_SIZE * rate // analysis.rate
+    result = np.empty((len(f0), BINS), np.float32)
+    for part in chunks(len(f0), PIECE_FRAMES):
+        result[part] = estimator(samples, f0[part], times[part], rate, fft_size=fft_size)[:, :BINS]
+    return result
+
+
+def _checked(values: Array, name: str) -> Array:
+    if values.size == 0 or not np.isfinite(values).all():
+        raise VclabError(f"WORLD cannot use the {name}: empty, or not all finite.")
+    return np.ascontiguousarray(values, dtype=np.float64)
