@@ -1,0 +1,1 @@
+"""Scripts that make the files which ship with vclab. Run each with `python -m`."""

@@ -1,0 +1,1 @@
+"""Where recordings come from: the bundled corpus, the real ones, or your own folder."""

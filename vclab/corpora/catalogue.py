@@ -1,0 +1,76 @@
+"""Corpora by name, and the choice between the real recordings and the bundled ones."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from vclab.corpora.arctic import arctic_corpus
+from vclab.corpora.bundled import bundled_corpus
+from vclab.corpora.corpus import Corpus
+from vclab.corpora.download import data_folder
+from vclab.corpora.grid import grid_corpus
+from vclab.support.errors import VclabError
+
+CORPORA: dict[str, Callable[[], Corpus]] = {
+    "grid": lambda: grid_corpus(data_folder() / "grid"),
+    "arctic": lambda: arctic_corpus(data_folder() / "arctic"),
+    "arctic-reversed": lambda: arctic_corpus(data_folder() / "arctic", "slt", "bdl"),
+    "bundled": lambda: bundled_corpus("digits", "sentences"),
+    "bundled-digits": lambda: bundled_corpus("digits"),
+    "bundled-sentences": lambda: bundled_corpus("sentences"),
+}
+REAL_AND_BUNDLED = {
+    "audio-visual": ("grid", "bundled-digits"),
+    "sentences": ("arctic", "bundled-sentences"),
+}
+NOISE_FILES = {
+    "restaurant": "restaurant.ogg",
+    "crowd": "crowd.mp3",
+    "street": "street.ogg",
+    "train": "train.ogg",
+}
+
+
+def load_corpus(name: str) -> Corpus:
+    """A corpus by name: grid, arctic, bundled, or another key of `CORPORA`."""
+    if name not in CORPORA:
+        raise VclabError(f"There is no corpus {name!r}. Choose from {', '.join(CORPORA)}.")
+    try:
+        corpus = CORPORA[name]()
+    except FileNotFoundError as error:
+        raise not_fetched(error.filename) from None
+    held_out = [utterance for pair in corpus.development + corpus.test for utterance in pair]
+    for utterance in (*corpus.source_train, *corpus.target_only_train, *held_out):
+        if not utterance.path.exists():
+            raise not_fetched(utterance.path)
+    return corpus
+
+
+def available_corpus(kind: Literal["audio-visual", "sentences"]) -> Corpus:
+    """The real recordings if they are there, else the bundled ones. `VCLAB_CORPUS` overrules."""
+    real, bundled = REAL_AND_BUNDLED[kind]
+    choice = os.environ.get("VCLAB_CORPUS", "")
+    if choice not in ("", "real", "bundled"):
+        raise VclabError(f"VCLAB_CORPUS is {choice!r}. Set it to real or bundled, or unset it.")
+    try:
+        return load_corpus(bundled if choice == "bundled" else real)
+    except VclabError:
+        if choice:
+            raise
+        return load_corpus(bundled)
+
+
+def noise_file(name: str) -> Path:
+    """The recorded noise of that name: restaurant, crowd, street or train."""
+    path = data_folder() / "noise" / NOISE_FILES[name]
+    if not path.exists():
+        raise not_fetched(path)
+    return path
+
+
+def not_fetched(path: Path) -> VclabError:
+    return VclabError(
+        f"{path}: is missing. Get the real recordings (180 MB) with `vclab data fetch`, "
+        "or set VCLAB_DATA to the folder that holds them."
+    )

@@ -1,0 +1,57 @@
+"""A folder of one speaker's recordings: your own, or one of ARCTIC, GRID or LibriSpeech."""
+
+from pathlib import Path
+
+from vclab.corpora import arctic, grid, librispeech
+from vclab.corpora.corpus import Utterance
+from vclab.speech.pairing import partner_key
+from vclab.support.errors import VclabError
+from vclab.support.types import AnyPath
+
+AUDIO_SUFFIXES = {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
+VIDEO_SUFFIXES = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm"}
+
+
+def read_folder(folder: AnyPath) -> list[Utterance]:
+    """The recordings in a folder, by name. `hello.txt` is the transcript of `hello.wav`."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise VclabError(f"{folder}: is not a folder. Give the folder that holds the recordings.")
+    if (folder / "wav").is_dir() and (prompts := arctic.read_prompts(folder)):
+        paths = _distinct_media(folder / "wav")
+        return [Utterance(path, prompts.get(path.stem, "")) for path in paths]
+    if not _files(folder, AUDIO_SUFFIXES | VIDEO_SUFFIXES) and any(folder.glob("*/*.trans.txt")):
+        speakers = librispeech.librispeech_speakers(folder)
+        return [utterance for utterances in speakers.values() for utterance in utterances]
+    texts = {partner_key(path.name): path for path in _files(folder, {".txt"})}
+
+    def labelled(path: Path) -> Utterance:
+        if grid.alignment_of(path).exists():
+            return grid.read_clip(path)
+        text = texts.get(partner_key(path.name))
+        return Utterance(path, text.read_text("utf-8-sig", "replace").strip() if text else "")
+
+    return [labelled(path) for path in _distinct_media(folder)]
+
+
+def media_files(folder: Path) -> list[Path]:
+    """The audio and video files in a folder, which must have some."""
+    if not (paths := _files(folder, AUDIO_SUFFIXES | VIDEO_SUFFIXES)):
+        raise VclabError(f"{folder}: holds no audio or video files.")
+    return paths
+
+
+def _distinct_media(folder: Path) -> list[Path]:
+    paths: dict[str, Path] = {}
+    for path in media_files(folder):
+        if (twin := paths.setdefault(partner_key(path.name), path)) != path:
+            raise VclabError(f"{twin} and {path.name} share a name. Rename or move one of them.")
+    return list(paths.values())
+
+
+def _files(folder: Path, suffixes: set[str]) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in suffixes and not path.name.startswith(".") and path.is_file()
+    )
