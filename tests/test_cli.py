@@ -1,0 +1,140 @@
+import json
+import shutil
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+
+from vclab.cli import main
+from vclab.corpora.catalogue import load_corpus
+from vclab.speech.features import analyse
+from vclab.speech.media import load_recording
+from vclab.speech.spectrum import decibels
+
+
+@pytest.fixture
+def vclab(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["vclab", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        run.out, run.err = capsys.readouterr()
+        if isinstance(stop.value.code, str):
+            run.err += stop.value.code
+        return int(bool(stop.value.code))
+
+    return run
+
+
+def copies(utterances, folder):
+    folder.mkdir()
+    for utterance in utterances:
+        shutil.copyfile(utterance.path, folder / utterance.path.name)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "gain_db"),
+    [("bundled-sentences", 1), pytest.param("arctic", 2, marks=pytest.mark.real)],
+)
+def test_train_convert_and_score_from_folders(vclab, tmp_path, name, gain_db):
+    corpus = load_corpus(name)
+    source = copies(corpus.source_train, tmp_path / "source")
+    target = copies(corpus.target_train, tmp_path / "target")
+    inputs = copies([pair[0] for pair in corpus.development[:6]], tmp_path / "inputs")
+    wanted = copies([pair[1] for pair in corpus.development[:6]], tmp_path / "wanted")
+    model, outputs = tmp_path / "voice.npz", tmp_path / "outputs"
+
+    assert (
+        vclab("train", "nmf", "--source", source, "--target", target, "--no-lips", "-o", model) == 0
+    )
+    assert vclab("convert", model, *inputs.iterdir(), "-o", outputs) == 0
+    scores = []
+    for folder in (inputs, outputs):
+        assert vclab("score", folder, wanted, "--json") == 0
+        scores.append(json.loads(vclab.out)["mcd_db"])
+    assert scores[1] < scores[0] - gain_db
+
+    before, after, goal = (
+        [analyse(load_recording(path)) for path in sorted(folder.iterdir())]
+        for folder in (inputs, outputs, wanted)
+    )
+    pitch, goal_pitch = (
+        np.concatenate([one.f0[one.is_speech] for one in x]) for x in (after, goal)
+    )
+    assert (pitch > 0).mean() > 0.6
+    assert np.median(pitch[pitch > 0]) == pytest.approx(
+        np.median(goal_pitch[goal_pitch > 0]), rel=0.1
+    )
+    levels = [decibels(np.concatenate([one.power for one in x]) + 1e-6) for x in (before, after)]
+    assert np.corrcoef(levels)[0, 1] > 0.9
+    assert abs(np.percentile(levels[0], 90) - np.percentile(levels[1], 90)) < 3
+
+
+def test_a_batch_loses_nothing_and_one_bad_file_stops_no_other(vclab, lip_model, speech, tmp_path):
+    model, out = tmp_path / "model.npz", tmp_path / "out"
+    lip_model.save(model)
+    names = "empty.wav", "Take 1.wav", "take 1.flac", "two.wav"
+    for name in names[1:]:
+        soundfile.write(tmp_path / name, speech.samples, speech.rate)
+    (tmp_path / "empty.wav").touch()
+
+    assert vclab("convert", model, *(tmp_path / name for name in names), "-o", out) == 1
+    assert sorted(path.name for path in out.iterdir()) == ["Take 1.wav", "two.wav"]
+    assert "empty.wav: cannot be read" in vclab.err
+    assert "take 1.flac: would replace the output of" in vclab.err
+
+    (out / "two.wav").write_bytes(b"precious")
+    assert vclab("convert", model, tmp_path / "two.wav", "-o", out) == 1
+    assert (out / "two.wav").read_bytes() == b"precious"
+    assert vclab("convert", model, tmp_path / "two.wav", "-o", out, "--overwrite") == 0
+    assert (out / "two.wav").read_bytes()[:4] == b"RIFF"
+
+    original = (tmp_path / "two.wav").read_bytes()
+    assert vclab("convert", model, tmp_path / "two.wav", "-o", tmp_path, "--overwrite") == 1
+    assert (tmp_path / "two.wav").read_bytes() == original
+    assert vclab("train", "nmf", "--corpus", "bundled", "-o", model) == 1
+    assert "--overwrite" in vclab.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train wavenet --corpus bundled", "no method 'wavenet'"),
+        ("train nmf --corpus timit", "no corpus 'timit'"),
+        ("train nmf --corpus bundled --preset loud", "no preset 'loud'"),
+        ("train nmf --corpus bundled --set beta=3", "no setting 'beta'"),
+        ("train nmf --corpus bundled --set sparsity=lots", "sparsity takes float"),
+        ("train nmf --corpus bundled --set sparsity=-1", "not negative"),
+        ("train nmf --target .", "needs the source"),
+        ("train nmf --source nowhere --target nowhere", "nowhere: is not a folder"),
+        ("convert missing.npz a.wav", "missing.npz: cannot be read"),
+    ],
+)
+def test_mistakes_get_one_line(vclab, tmp_path, arguments, message):
+    assert vclab(*arguments.split(), "-o", tmp_path / "out") == 1
+    assert message in vclab.err
+    assert "\n" not in vclab.err.strip()
+
+
+def test_demo_writes_sound_and_a_self_contained_page(vclab, tmp_path, monkeypatch):
+    monkeypatch.setenv("VCLAB_CORPUS", "bundled")
+    assert vclab("demo", "-o", tmp_path) == 0
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "synthetic" in page
+    assert "synthetic" in vclab.out
+    assert page.count("<audio") == len(list(tmp_path.glob("*.wav"))) >= 7
+    assert page.count('src="') == page.count('src="data:')
+
+
+def test_demo_leaves_someone_elses_report_alone(vclab, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    assert vclab("demo", "-o", tmp_path) == 1
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_data_status_says_how_to_fetch(vclab, tmp_path, monkeypatch):
+    monkeypatch.setenv("VCLAB_DATA", str(tmp_path))
+    assert vclab("data", "status") == 0
+    assert "vclab data fetch" in vclab.out

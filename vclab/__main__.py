@@ -1,0 +1,6 @@
+"""`python -m vclab` is the `vclab` command."""
+
+from vclab.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""Mel-cepstral distortion (NMF paper Eq. 8)."""
+
+import numpy as np
+
+from vclab.speech.features import Features, analyse
+from vclab.speech.pairing import shared_stretches
+from vclab.speech.recording import Recording
+from vclab.speech.settings import Analysis
+from vclab.support.errors import VclabError
+from vclab.support.types import Array
+
+RECIPE = "MCD in dB over c1-c24 of WORLD envelopes, mean over DTW-aligned speech frames"
+
+
+def frame_distortion(first: Array, second: Array) -> Array:
+    """Eq. 8 in dB, (frames,), for paired mel-cepstra (frames, 25). It leaves c0 out. Lesson 01."""
+    difference = first[:, 1:] - second[:, 1:]
+    return 10 / np.log(10) * np.sqrt(2 * (difference**2).sum(axis=1))
+
+
+def paired_frames(converted: Features, target: Features) -> tuple[Array, Array]:
+    """The frames that MCD compares: word by word where word times are known, else all speech."""
+    stretches = [stretch.aligned() for stretch in shared_stretches(converted, target)]
+    if not stretches:
+        names = converted.recording.name, target.recording.name
+        raise VclabError(f"{names[0]} and {names[1]}: do not start with the same words.")
+    return (
+        np.concatenate([stretch.source_frames for stretch in stretches]),
+        np.concatenate([stretch.target_frames for stretch in stretches]),
+    )
+
+
+def mcd(converted: Features, target: Features, *, aligned_by: Features | None = None) -> float:
+    """The mean distortion in dB between two readings of the same words. Lesson 01.
+
+    A conversion keeps its source's timing. Passing the clean source as `aligned_by` therefore
+    scores every system on the same frames, where a DTW of its own would forgive it some errors.
+    """
+    if converted.analysis.rate != target.analysis.rate:
+        raise VclabError("MCD needs both recordings analysed at one sample rate.")
+    rows, columns = paired_frames(aligned_by or converted, target)
+    distortion = frame_distortion(converted.mel_cepstrum[rows], target.mel_cepstrum[columns])
+    return float(distortion.mean())
+
+
+def recording_mcd(converted: Recording, target: Recording) -> float:
+    """`mcd` of two recordings, over the band that both of them have."""
+    analysis = Analysis(rate=16000 if min(converted.rate, target.rate) >= 16000 else 8000)
+    return mcd(analyse(converted, analysis), analyse(target, analysis))

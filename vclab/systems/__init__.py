@@ -1,0 +1,1 @@
+"""The conversion systems, and the training, synthesis and saving that they share."""

@@ -1,0 +1,79 @@
+"""The methods by name, and their presets. A preset is only a set of settings."""
+
+import math
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from vclab.speech.settings import Analysis
+from vclab.support.errors import VclabError
+from vclab.systems.exemplars import NmfSettings
+from vclab.systems.interface import System
+from vclab.systems.nmf import ExemplarNmf
+from vclab.systems.rendering import Rendering
+
+NUMBERS: dict[type, type] = {float: Real, int: Integral}
+
+
+@dataclass(frozen=True)
+class Preset:
+    analysis: Analysis
+    settings: Any
+    rendering: Rendering
+
+    def changed(self, **changes: Any) -> "Preset":
+        """The preset with some settings replaced, whichever of its parts they belong to."""
+        parts = self.analysis, self.settings, self.rendering
+        known = [field.name for part in parts for field in fields(part)]
+        if unknown := [name for name in changes if name not in known]:
+            raise VclabError(f"There is no setting {unknown[0]!r}. Choose from {', '.join(known)}.")
+        return Preset(*(_changed(part, changes) for part in parts))
+
+
+def _changed(part: Any, changes: dict[str, Any]) -> Any:
+    hints = get_type_hints(type(part))
+    own = {name: value for name, value in changes.items() if name in hints}
+    for name, value in own.items():
+        kind = hints[name]
+        if get_origin(kind) is Literal:
+            if value not in get_args(kind):
+                raise VclabError(f"{name} is one of {', '.join(get_args(kind))}, not {value!r}.")
+        elif not isinstance(value, tuple(NUMBERS.get(k, k) for k in get_args(kind) or [kind])):
+            raise VclabError(f"{name} takes {getattr(kind, '__name__', kind)}, not {value!r}.")
+        elif isinstance(value, Real) and not 0 <= float(value) < math.inf:
+            raise VclabError(f"{name} must be finite and not negative.")
+    return replace(part, **own)
+
+
+NATURAL = Rendering(map_pitch=True, aperiodicity="target", global_variance=1.0)
+
+SYSTEMS: dict[str, type[System]] = {"nmf": ExemplarNmf}
+
+PRESETS = {
+    "nmf": {
+        "paper": Preset(Analysis(rate=8000), NmfSettings(), Rendering()),
+        "best": Preset(
+            Analysis(),
+            NmfSettings(
+                lip_weight=None,
+                lip_step=8,
+                remove_lip_mean=True,
+                mel_bands=28,
+                audio_neighbours=4,
+                flattening=0.3,
+                log_domain=True,
+                smoothing_seconds=0.0125,
+                exemplar_voicing=True,
+            ),
+            NATURAL,
+        ),
+    },
+}
+
+
+def find_preset(method: str, preset: str) -> Preset:
+    if method not in PRESETS:
+        raise VclabError(f"There is no method {method!r}. Choose from {', '.join(PRESETS)}.")
+    if preset not in PRESETS[method]:
+        raise VclabError(f"{method} has no preset {preset!r}, only {', '.join(PRESETS[method])}.")
+    return PRESETS[method][preset]

@@ -1,0 +1,79 @@
+"""From converted features to sound: the steps that all systems share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from vclab.speech.features import Features, aperiodicity_of, synthesise
+from vclab.speech.pitch import PitchStatistics, map_pitch
+from vclab.speech.recording import Recording
+from vclab.support.errors import VclabError
+from vclab.support.parallel import map_threads
+from vclab.support.types import Array
+
+APERIODICITY_FRAMES = 3000
+MOST_PITCH_STRETCH = 1.25  # so that a level tone is not blown up into a wobble
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """How a system's features become sound. The defaults change nothing, as in the NMF paper."""
+
+    map_pitch: bool = False
+    aperiodicity: Literal["source", "target"] = "source"
+    global_variance: float = 0.0  # 0 leaves the variance alone, 1 restores the target's
+    vocoder: Literal["world", "mlsa", "differential"] = "world"
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    """What rendering needs to know about the target speaker."""
+
+    pitch: PitchStatistics
+    timbre_variance: Array  # of c1 … c24 within an utterance, (24,)
+    aperiodicity: Array  # typical of voiced frames, (513,)
+
+    @classmethod
+    def of(cls, targets: Sequence[Features]) -> "Voice":
+        pitch = PitchStatistics.of(target.f0 * target.is_speech for target in targets)
+        variances = [target.mel_cepstrum[target.is_speech, 1:].var(axis=0) for target in targets]
+        enough = np.searchsorted(np.cumsum([len(one) for one in targets]), APERIODICITY_FRAMES) + 1
+        shares = np.vstack(map_threads(aperiodicity_of, targets[: int(enough)]))
+        periodic = shares[:, 0] < 0.5
+        if not periodic.any():
+            raise VclabError("The target's first recordings hold no voiced speech. Speak aloud.")
+        return cls(pitch, np.mean(variances, axis=0), np.median(shares[periodic], axis=0))
+
+
+def with_target_pitch(features: Features, voice: Voice) -> Features:
+    """Move the pitch into the target's range. Lesson 03.
+
+    The source's range is measured on this very input, because it shifts from day to day.
+    """
+    spoken = features.f0 * features.is_speech
+    if np.count_nonzero(spoken) < 10:
+        return features
+    own = PitchStatistics.of([spoken])
+    own = replace(own, deviation=max(own.deviation, voice.pitch.deviation / MOST_PITCH_STRETCH))
+    return replace(features, f0=map_pitch(features.f0, own, voice.pitch))
+
+
+def restore_variance(timbre: Array, is_speech: Array, variance: Array, strength: float) -> Array:
+    """Stretch (frames, 24) about its mean, towards the target's global variance. Lesson 07."""
+    mean, own = timbre[is_speech].mean(axis=0), timbre[is_speech].var(axis=0)
+    stretch = np.clip(np.sqrt(variance / (own + 1e-12)), 1, 2)  # one long vowel varies little
+    return mean + (timbre - mean) * stretch**strength
+
+
+def render(converted: Features, source: Features, voice: Voice, rendering: Rendering) -> Recording:
+    """Synthesise converted features. Lesson 03."""
+    if strength := rendering.global_variance:
+        timbre = converted.mel_cepstrum[:, 1:]
+        timbre = restore_variance(timbre, converted.is_speech, voice.timbre_variance, strength)
+        converted = converted.with_timbre(timbre)
+    if rendering.aperiodicity == "source":
+        return synthesise(converted, aperiodicity_of(source))
+    # WORLD takes the stream into account in voiced frames only.
+    return synthesise(converted, np.broadcast_to(voice.aperiodicity, converted.envelope.shape))
