@@ -31,7 +31,7 @@ def random_problem(seed):
 def assert_optimal(frames, dictionary, sparsity, activity):
     activity = activity.toarray().astype(float)
     gains = frames / (activity @ dictionary + 1e-300) @ dictionary.T
-    gains /= dictionary.sum(axis=1) + sparsity
+    gains /= dictionary.sum(axis=1) + sparsity + 1e-300
     assert activity.min() >= 0
     assert gains.max() < 1.001, "an exemplar could still lower the cost"
     assert gains[activity > 0].min() > 0.99, "an exemplar in use should have less weight"

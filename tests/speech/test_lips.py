@@ -29,7 +29,7 @@ def test_the_box_follows_a_moving_head_through_missed_pictures(face, tmp_path):
     slip = track.boxes[:, [1, 0]] - shifts
     assert np.abs(slip - slip.mean(axis=0)).max() < 3
     assert np.abs(np.diff(slip[:19], axis=0)).max() < 0.5
-    assert track.crops[0].mean(axis=1).argmin() == pytest.approx(40, abs=4)
+    assert np.median(track.crops, axis=0).mean(axis=1).argmin() == pytest.approx(40, abs=4)
 
 
 def test_no_face_is_an_error_that_a_box_set_by_hand_cures(tmp_path):

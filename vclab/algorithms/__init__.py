@@ -1,5 +1,5 @@
 """Arrays in, arrays out. Time runs along the first axis: (frames, dimensions)."""
 
-from vclab.algorithms import alignment, nmf
+from vclab.algorithms import alignment, em, gmm, mlpg, nmf, regression
 
-__all__ = ["alignment", "nmf"]
+__all__ = ["alignment", "em", "gmm", "mlpg", "nmf", "regression"]

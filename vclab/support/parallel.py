@@ -4,6 +4,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 import joblib
@@ -24,15 +25,18 @@ def chunks(count: int, size: int = 4096) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """Each of our threads has a core already, so threads that BLAS starts only get in the way."""
+    return _blas_libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+
+
 def map_threads(
     function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
 ) -> list[Result]:
     """Map in one thread per core, for work that releases the GIL. A label adds a progress bar."""
     if len(items) < 2:
         return [function(item) for item in items]
-    # Each thread already has a core, so BLAS must not start threads of its own.
-    one_each = _blas_libraries(len(sys.modules)).limit(limits=1, user_api="blas")
-    with one_each, ThreadPoolExecutor(core_count()) as pool:
+    with single_threaded_blas(), ThreadPoolExecutor(core_count()) as pool:
         return _collect(pool.map(function, items), len(items), label)
 
 
