@@ -14,7 +14,7 @@ lab: $(INSTALLED)
 	$(BIN)/vclab lab
 
 test: $(INSTALLED)
-	$(STORED) $(BIN)/pytest --nbval --nbval-current-env -m "not (real or oracle or browser)"
+	$(STORED) $(BIN)/pytest --nbval --nbval-current-env -m "not (real or oracle or browser or neural or cluster)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

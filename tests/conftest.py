@@ -8,6 +8,7 @@ import vclab
 from vclab.corpora import download
 from vclab.corpora.catalogue import load_corpus
 from vclab.speech.features import analyse
+from vclab.support.extras import has_extra, install_hint
 
 
 def _lacks(*modules):
@@ -20,6 +21,8 @@ NEEDS = {
         "needs the real recordings: vclab data fetch",
     ),
     "oracle": (lambda: _lacks("pysptk", "nnmnkwii"), "needs pip install -e '.[oracles]'"),
+    "neural": (lambda: not has_extra("neural"), install_hint("neural")),
+    "cluster": (lambda: not has_extra("cluster"), install_hint("cluster")),
     "browser": (
         lambda: _lacks("playwright") or not which("chromium"),
         "needs Chromium on the PATH, and pip install -e '.[browser]'",

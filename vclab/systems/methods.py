@@ -9,8 +9,12 @@ from vclab.speech.settings import Analysis
 from vclab.support.errors import VclabError
 from vclab.systems.exemplars import NmfSettings
 from vclab.systems.interface import System
+from vclab.systems.joint_gmm import JointGmm, JointGmmSettings
+from vclab.systems.model_mapping import ModelMapping, ModelMappingSettings
+from vclab.systems.neural_exemplar import NeuralExemplar, NeuralExemplarSettings
 from vclab.systems.nmf import ExemplarNmf
 from vclab.systems.rendering import Rendering
+from vclab.systems.target_gmm import TargetGmm, TargetGmmSettings
 
 NUMBERS: dict[type, type] = {float: Real, int: Integral}
 
@@ -47,7 +51,13 @@ def _changed(part: Any, changes: dict[str, Any]) -> Any:
 
 NATURAL = Rendering(map_pitch=True, aperiodicity="target", global_variance=1.0)
 
-SYSTEMS: dict[str, type[System]] = {"nmf": ExemplarNmf}
+SYSTEMS: dict[str, type[System]] = {
+    "nmf": ExemplarNmf,
+    "joint-gmm": JointGmm,
+    "target-gmm": TargetGmm,
+    "model-mapping": ModelMapping,
+    "neural-exemplar": NeuralExemplar,
+}
 
 PRESETS = {
     "nmf": {
@@ -67,6 +77,49 @@ PRESETS = {
             ),
             NATURAL,
         ),
+    },
+    "joint-gmm": {
+        "paper": Preset(Analysis(rate=8000), JointGmmSettings(), Rendering()),
+        "best": Preset(
+            Analysis(),
+            JointGmmSettings(
+                mixtures=16,
+                iterations=2,
+                least_frames=300,
+                deltas=True,
+                realign=True,
+                ensemble=4,
+                source_floor=0.01,
+                phone_dimensions=32,
+                exemplar_share=0.45,
+            ),
+            replace(NATURAL, source_detail=0.1),
+        ),
+    },
+    "target-gmm": {
+        "paper": Preset(Analysis(), TargetGmmSettings(), Rendering(vocoder="mlsa")),
+        "best": Preset(
+            Analysis(), TargetGmmSettings(prosody="source"), replace(NATURAL, source_detail=0.3)
+        ),
+    },
+    "model-mapping": {
+        "paper": Preset(Analysis(), ModelMappingSettings(), Rendering(vocoder="mlsa")),
+        "best": Preset(
+            Analysis(),
+            ModelMappingSettings(
+                si_model="classifier-118",
+                sd_mixtures=13760,
+                use_transcripts=False,
+                iterations=1,
+                match="posteriors",
+                neighbours=8,
+                prosody="source",
+            ),
+            replace(NATURAL, source_detail=0.3),
+        ),
+    },
+    "neural-exemplar": {
+        "best": Preset(Analysis(), NeuralExemplarSettings(), replace(NATURAL, source_detail=0.15)),
     },
 }
 

@@ -14,7 +14,7 @@ from vclab.systems import storage
 from vclab.systems.conversion import Conversion
 from vclab.systems.interface import Mapping, System
 from vclab.systems.methods import SYSTEMS, Preset
-from vclab.systems.rendering import Rendering, Voice, render, with_target_pitch
+from vclab.systems.rendering import Rendering, Voice, render, with_source_detail, with_target_pitch
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,9 +72,11 @@ class Model:
         if source.analysis != self.analysis:
             raise VclabError("These features were analysed with other settings than the model's.")
         mapping = self.system.convert(source)
-        if not self.rendering.map_pitch:
-            return mapping
-        features = with_target_pitch(mapping.features, self.voice)
+        features = mapping.features
+        if self.rendering.source_detail:
+            features = with_source_detail(features, source, self.rendering.source_detail)
+        if self.rendering.map_pitch:
+            features = with_target_pitch(features, self.voice)
         return replace(mapping, features=features)
 
     def adjusted(self, **changes: Any) -> "Model":

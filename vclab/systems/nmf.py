@@ -21,6 +21,8 @@ from vclab.systems.exemplars import NmfSettings
 from vclab.systems.interface import Mapping
 
 MAX_NOISE_EXEMPLARS = 400
+NOISY_DB = 15
+VOTES = (0.3, 0.7)  # the share of voiced exemplars needed with, and against, the pitch tracker
 LIP_WEIGHT_BY_SNR_DB = {10: 1.0, 30: 2.0}
 
 
@@ -38,7 +40,7 @@ class ExemplarNmf:
     source_audio: Array  # (J, D)
     source_lips: Array | None  # (J, 250)
     target: Array  # (J, 513) magnitudes, or (J, 24) mel-cepstra
-    target_voicing: Array  # (J,) from 0 to 1
+    voicing: Array  # (J,): whether the source frame was voiced
     band_gains: Array
     lip_offset: Array | None
 
@@ -52,7 +54,7 @@ class ExemplarNmf:
         kept = _evenly(np.arange(averager.shape[0]), settings.max_exemplars)
         averager = averager[kept]
         twins = [exemplars.target_part(p.target, p.target_frames, settings) for p in pairs]
-        voicing = np.concatenate([p.target.f0[p.target_frames] > 0 for p in pairs])
+        voicing = np.concatenate([source.f0[rows] > 0 for source, rows in frames.items()])[kept]
 
         bands = {source: exemplars.audio_bands(source, settings) for source in frames}
         average = np.mean([bands[source][rows].mean(axis=0) for source, rows in frames.items()], 0)
@@ -74,8 +76,8 @@ class ExemplarNmf:
             and len(kept) == NmfSettings.max_exemplars
         ):
             notify(f"The dictionary was thinned from {available:,} to {len(kept):,} exemplars.")
-        target, target_voicing = averager @ np.vstack(twins), averager @ voicing
-        return cls(settings, np.vstack(audio)[kept], lips, target, target_voicing, gains, offset)
+        target = averager @ np.vstack(twins)
+        return cls(settings, np.vstack(audio)[kept], lips, target, voicing, gains, offset)
 
     @property
     def summary(self) -> str:
@@ -136,8 +138,13 @@ class ExemplarNmf:
             # Every frame was scaled to sum to one. Give it back the sum that it had.
             sums = source.spectrum.mean(axis=1, keepdims=True) * magnitudes.shape[1]
             converted = replace(source, envelope=(magnitudes * sums) ** 2 + SILENT_POWER)
-        if self.settings.exemplar_voicing:
-            voiced = self._weighted_mean(self.target_voicing[:, None], activity, source)[:, 0] > 0.5
+        if (
+            self.settings.exemplar_voicing
+            and estimate_snr_db(source.power, source.is_speech) < NOISY_DB
+        ):
+            # Noise hides voicing from the pitch tracker, and other talkers lend it their own.
+            votes = self._weighted_mean(self.voicing[:, None], activity, source)[:, 0]
+            voiced = votes > np.where(source.f0 > 0, *VOTES)
             converted = replace(converted, f0=with_voicing(source.f0, voiced))
         return converted
 

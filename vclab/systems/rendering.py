@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy import ndimage
 
-from vclab.speech.features import Features, aperiodicity_of, synthesise
+from vclab.speech import world
+from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
+from vclab.speech.features import Features, aperiodicity_of, as_recording, synthesise
 from vclab.speech.pitch import PitchStatistics, map_pitch
 from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
@@ -14,6 +17,7 @@ from vclab.support.parallel import map_threads
 from vclab.support.types import Array
 
 APERIODICITY_FRAMES = 3000
+VOCAL_TRACT_WARPS = np.linspace(-0.16, 0.16, 17)
 MOST_PITCH_STRETCH = 1.25  # so that a level tone is not blown up into a wobble
 
 
@@ -23,6 +27,7 @@ class Rendering:
 
     map_pitch: bool = False
     aperiodicity: Literal["source", "target"] = "source"
+    source_detail: float = 0.0  # how much of the source's own articulation to mix back in
     global_variance: float = 0.0  # 0 leaves the variance alone, 1 restores the target's
     vocoder: Literal["world", "mlsa", "differential"] = "world"
 
@@ -60,6 +65,23 @@ def with_target_pitch(features: Features, voice: Voice) -> Features:
     return replace(features, f0=map_pitch(features.f0, own, voice.pitch))
 
 
+def with_source_detail(converted: Features, source: Features, share: float) -> Features:
+    """Move the timbre a `share` of the way to the source's, less its voice. Lesson 12.
+
+    Where a system has misheard a sound, this brings some of the right one back. The source first
+    gets the converted speech's mean, and the vocal-tract length that fits that speech best.
+    """
+    speech, warping = source.is_speech, source.analysis.warping
+    timbre, own = converted.mel_cepstrum[:, 1:], source.mel_cepstrum[:, 1:]
+    mean = timbre[speech].mean(axis=0)
+    own = ndimage.gaussian_filter1d(own - own[speech].mean(axis=0), 1.5, axis=0)
+    order = own.shape[1]
+    envelopes = to_envelope(np.eye(order + 1)[1:], world.BINS, warping)
+    stretches = [to_mel_cepstrum(envelopes, order, warping + d)[:, 1:] for d in VOCAL_TRACT_WARPS]
+    best = min(stretches, key=lambda one: np.linalg.norm((own @ one + mean - timbre)[speech]))
+    return converted.with_timbre(timbre + share * (own @ best + mean - timbre))
+
+
 def restore_variance(timbre: Array, is_speech: Array, variance: Array, strength: float) -> Array:
     """Stretch (frames, 24) about its mean, towards the target's global variance. Lesson 07."""
     mean, own = timbre[is_speech].mean(axis=0), timbre[is_speech].var(axis=0)
@@ -73,7 +95,20 @@ def render(converted: Features, source: Features, voice: Voice, rendering: Rende
         timbre = converted.mel_cepstrum[:, 1:]
         timbre = restore_variance(timbre, converted.is_speech, voice.timbre_variance, strength)
         converted = converted.with_timbre(timbre)
+    if rendering.vocoder != "world":
+        return _filtered(converted, source, differential=rendering.vocoder == "differential")
     if rendering.aperiodicity == "source":
         return synthesise(converted, aperiodicity_of(source))
     # WORLD takes the stream into account in voiced frames only.
     return synthesise(converted, np.broadcast_to(voice.aperiodicity, converted.envelope.shape))
+
+
+def _filtered(converted: Features, source: Features, *, differential: bool) -> Recording:
+    """Through the MLSA filter: pulses and noise, or the source's own sound with its own pitch."""
+    from vclab.speech.mlsa import excitation, mlsa_filter  # numba is slow to import
+
+    if differential:
+        signal, cepstrum = source.recording.samples, converted.mel_cepstrum - source.mel_cepstrum
+    else:
+        signal, cepstrum = excitation(converted.f0, converted.analysis), converted.mel_cepstrum
+    return as_recording(mlsa_filter(signal, cepstrum, converted.analysis), source.recording)

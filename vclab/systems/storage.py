@@ -18,12 +18,13 @@ from vclab.support.types import AnyPath, Array
 FORMAT_VERSION = 1
 
 
-def write(value: Any, path: AnyPath, *, overwrite: bool) -> None:
+def write(value: Any, path: AnyPath, *, overwrite: bool, compress: bool = False) -> None:
     """Each array becomes an entry of its own. All else goes into one JSON entry, `description`."""
     arrays: dict[str, Any] = {}
     description = json.dumps(_describe(value, "", arrays))
     with atomic_write(path, overwrite=overwrite) as scratch, scratch.open("wb") as file:
-        np.savez(file, format_version=FORMAT_VERSION, description=description, **arrays)
+        save = np.savez_compressed if compress else np.savez
+        save(file, format_version=FORMAT_VERSION, description=description, **arrays)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from vclab.speech.features import Features, analyse_all, check_has_speech, check
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
+from vclab.support.extras import require_extra
 from vclab.support.notices import notify
 from vclab.support.parallel import keep_usable
 from vclab.support.types import AnyPath
@@ -41,6 +42,8 @@ def train(
     settings of the preset, as in `train("nmf", corpus="grid", sparsity=0.2)`.
     """
     chosen = find_preset(method, preset).changed(**settings)
+    if method == "neural-exemplar":
+        require_extra("neural", method)  # before the slow part
     source, target = _training_speech(method, source, target, corpus)
     targets = read_speaker(target, chosen.analysis, target_speaker)
     sources = [] if source is None else read_speaker(source, chosen.analysis, source_speaker)

@@ -1,0 +1,57 @@
+"""A small neural network that tells units apart better than Gaussians can. Lesson 12."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import log_softmax
+
+from vclab.algorithms.alignment import stack_neighbours
+from vclab.speech.features import Features
+from vclab.speech.settings import Analysis
+from vclab.support.errors import VclabError
+from vclab.support.parallel import chunks
+from vclab.support.types import Array
+
+NEIGHBOURS, STEP = 8, 3  # 120 ms on each side
+LEAST_LOG_POSTERIOR = -8.0  # below this, how unlikely a unit is says little
+LEVEL_RANGE = 5.0  # of c0, in nepers: a quieter pause is no more of a pause
+
+
+def normalised_cepstrum(features: Features) -> Array:
+    """Mel-cepstra (frames, 25) less their mean over speech: the voice and the microphone."""
+    cepstrum = features.mel_cepstrum - features.mel_cepstrum[features.is_speech].mean(axis=0)
+    cepstrum[:, 0] = np.maximum(cepstrum[:, 0], -LEVEL_RANGE)
+    return cepstrum.astype(np.float32)
+
+
+def phone_evidence(log_posteriors: Array, features: Features) -> Array:
+    """Log posteriors (frames, units), less what the SI model hears in this voice all the time."""
+    evidence = np.maximum(log_posteriors, LEAST_LOG_POSTERIOR)
+    return evidence - evidence[features.is_speech].mean(axis=0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifier:
+    """Layers of weights and biases, with a rectifier between each two."""
+
+    weights: tuple[Array, ...]
+    biases: tuple[Array, ...]
+
+    def log_posteriors(self, features: Features) -> Array:
+        """log P(unit | the sound around a frame), (frames, units)."""
+        if features.analysis != Analysis():
+            raise VclabError("The SI classifier needs the default analysis, at 16000 Hz.")
+        segments = stack_neighbours(normalised_cepstrum(features), NEIGHBOURS, STEP)
+        return np.vstack([self._forward(segments[part]) for part in chunks(len(segments))])
+
+    @cached_property
+    def _single_weights(self) -> list[Array]:
+        return [weights.astype(np.float32) for weights in self.weights]  # stored at half precision
+
+    def _forward(self, values: Array) -> Array:
+        for layer, (weights, biases) in enumerate(
+            zip(self._single_weights, self.biases, strict=True)
+        ):
+            values = (np.maximum(values, 0) if layer else values) @ weights + biases
+        return log_softmax(values, axis=1)

@@ -1,0 +1,52 @@
+"""A pretrained speech encoder, whose middle layers say what is said more than who says it."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from vclab.support.cache import disk_cached
+from vclab.support.errors import VclabError
+from vclab.support.extras import require_extra
+from vclab.support.parallel import chunks
+from vclab.support.types import Array
+
+RATE = 16000
+HOP, WINDOW = 320, 400  # samples: one vector every 20 ms
+PIECE, CONTEXT = 500, 50  # vectors: attention costs the square of what it sees at once
+
+
+@disk_cached
+def encode(samples: Array, name: str, layer: int) -> Array:
+    """Samples at 16 kHz → one layer's output, (vectors, 768). Vector i is centred on i × 20 ms."""
+    network = _network(name, layer)
+    import torch
+
+    count = len(samples) // HOP + 1
+    samples = np.pad((samples - samples.mean()) / samples.std(), (WINDOW // 2, WINDOW))
+    pieces = []
+    for part in chunks(count, PIECE):
+        first = max(part.start - CONTEXT, 0)
+        sound = torch.from_numpy(samples[first * HOP : (part.stop + CONTEXT) * HOP + WINDOW])
+        with torch.inference_mode():
+            vectors = network(sound[None].float()).last_hidden_state[0].numpy()
+        pieces.append(vectors[part.start - first : part.stop - first].astype(np.float16))
+    return np.vstack(pieces)
+
+
+@functools.lru_cache(maxsize=1)
+def _network(name: str, layer: int) -> Any:
+    require_extra("neural", "neural-exemplar")
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        network = transformers.Wav2Vec2Model.from_pretrained(name, use_safetensors=True)
+    except (OSError, ValueError) as error:
+        raise VclabError(
+            f"{name}: the encoder cannot be loaded. Connect to the internet once, or give a folder "
+            "that holds it (--set encoder=FOLDER)."
+        ) from error
+    network.encoder.layers = network.encoder.layers[:layer]
+    return network.eval()
