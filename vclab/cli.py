@@ -1,5 +1,6 @@
 """The `vclab` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import io
 import json
 import sys
 from pathlib import Path
@@ -182,6 +183,28 @@ def score(
     print(f"{mean:6.2f}  mean of {len(scores)} ({RECIPE})")
 
 
+@app.command()
+def reproduce(
+    paper: Annotated[str, Argument(help="multimodal-nmf or model-mapping")],
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="A rerun goes on here.")],
+    quick: Annotated[bool, Option("--quick", help="A small part, too small for verdicts.")] = False,
+    noise: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="One more noise to try.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
+) -> None:
+    """Run a paper's experiments on the real recordings."""
+    from vclab.experiments import reproduce as experiment
+
+    results = experiment.reproduce(
+        paper, output, quick=quick, scheduler=scheduler, noise_files=noise or ()
+    )
+    for claim, _, ours, verdict in experiment.verdicts(paper, results).to_numpy():
+        if verdict != "not run":
+            print(f"{verdict:10}{ours:26}{claim}")
+    print(f"{experiment.REMARKS[paper]} See {output / 'report.md'}")
+
+
 def _parsed(changes: list[str] | None) -> dict[str, Any]:
     settings = {}
     for change in changes or []:
@@ -194,6 +217,8 @@ def _parsed(changes: list[str] | None) -> dict[str, Any]:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     try:
         app()
     except VclabError as error:

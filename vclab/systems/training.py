@@ -48,7 +48,7 @@ def train(
     targets = read_speaker(target, chosen.analysis, target_speaker)
     sources = [] if source is None else read_speaker(source, chosen.analysis, source_speaker)
     if lips and method == "nmf":
-        sources = _with_lips_if_filmed(sources, mouth_box)
+        sources = with_lips_if_filmed(sources, mouth_box)
     return fit(method, preset, chosen, sources, targets)
 
 
@@ -98,7 +98,9 @@ def _training_speech(
     return source, target
 
 
-def _with_lips_if_filmed(sources: list[Features], mouth_box: Box | None) -> list[Features]:
+def with_lips_if_filmed(sources: list[Features], mouth_box: Box | None = None) -> list[Features]:
+    """Add the lips, if most recordings are video. Those with no face are named and left out."""
+
     def track(features: Features) -> Features:
         recording = features.recording
         if recording.video and mouth_box:

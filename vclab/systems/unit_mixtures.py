@@ -38,9 +38,15 @@ class UnitMixtures:
                 )
                 for unit in present
             ]
-        tables = zip(*((part.weights, part.means, part.covariances) for part in parts), strict=True)
-        joined = Mixture(*(np.concatenate(table, dtype=np.float32) for table in tables))
-        return cls(joined, np.repeat(present, [len(part) for part in parts]))
+        return cls.joined(dict(zip(present, parts, strict=True)))
+
+    @classmethod
+    def joined(cls, parts: dict[int, Mixture]) -> "UnitMixtures":
+        tables = zip(
+            *((one.weights, one.means, one.covariances) for one in parts.values()), strict=True
+        )
+        whole = Mixture(*(np.concatenate(table, dtype=np.float32) for table in tables))
+        return cls(whole, np.repeat([*parts], [len(one) for one in parts.values()]))
 
     def components_of(self, unit: int) -> slice:
         return slice(*np.searchsorted(self.owners, [unit, unit + 1]))

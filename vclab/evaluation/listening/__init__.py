@@ -1,0 +1,1 @@
+"""Five-point listening tests: designing one, giving it, and analysing the answers. Lesson 11."""

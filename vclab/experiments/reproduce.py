@@ -1,0 +1,121 @@
+"""`vclab reproduce`: run one paper's experiments, and write what they show."""
+
+import json
+import platform
+import time
+from collections.abc import Callable, Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from vclab.corpora.catalogue import load_corpus
+from vclab.evaluation.distortion import RECIPE
+from vclab.experiments import mapping_cells, mapping_report, nmf_cells, nmf_report
+from vclab.experiments.claims import markdown, verdict_table
+from vclab.experiments.runner import fingerprint, run_cells
+from vclab.support.errors import VclabError
+from vclab.support.extras import has_extra, install_hint
+from vclab.support.files import atomic_write
+from vclab.support.notices import notify
+from vclab.support.types import AnyPath
+
+STORED = Path(__file__).with_name("results")
+REPORTS: dict[str, Any] = {"multimodal-nmf": nmf_report, "model-mapping": mapping_report}
+REMARKS = {
+    "multimodal-nmf": "Frames are paired by one DTW of the clean source, word by word.",
+    "model-mapping": "The paper has only opinion scores. These measures stand in for listeners.",
+}
+LIBRARIES = {"vclab", "numpy", "scipy", "numba", "scikit-learn", "librosa", "pyworld", "soxr", "av"}
+LIBRARIES |= {"opencv-python-headless", "pocketsphinx", "torch", "transformers"}
+
+
+def reproduce(
+    paper: str,
+    folder: AnyPath,
+    *,
+    quick: bool = False,
+    scheduler: str | None = None,
+    noise_files: Sequence[AnyPath] = (),
+) -> pd.DataFrame:
+    """Write results.csv, the report, figures and sounds. A second run goes on from the first."""
+    _check_paper(paper)
+    folder, start = Path(folder), time.perf_counter()
+    own_cells = folder / "cells" / paper  # also marks the folder as this experiment's
+    if (
+        any((folder / name).exists() for name in ("results.csv", "report.md", "run.json", "audio"))
+        and not own_cells.exists()
+    ):
+        raise VclabError(f"{folder}: holds other results. Choose another folder.")
+    prepare: Callable[[], object]  # fills the feature cache once, so that the workers need not
+    if paper == "multimodal-nmf":
+        corpora, prepare = [load_corpus("grid")], nmf_cells.training_speech
+        cells = [*nmf_cells.cells(quick=quick, noise_files=[*map(Path, noise_files)])]
+    else:
+        if noise_files:
+            raise VclabError("model-mapping runs on clean speech. Leave the noise files out.")
+        if not has_extra("neural"):
+            notify(f"Word error rate is left out. It {install_hint('neural')}")
+        corpora = [load_corpus(name) for name in mapping_cells.DIRECTIONS.values()]
+        cells, prepare = (
+            [*mapping_cells.cells(quick=quick)],
+            lambda: mapping_cells.training_speech("bdl-slt"),
+        )
+    utterances = [
+        one
+        for c in corpora
+        for one in (*c.source_train, *c.target_only_train, *sum(c.development + c.test, ()))
+    ]
+    installed = {one.name.lower(): one.version for one in metadata.distributions()}
+    versions = {name: installed[name] for name in sorted(LIBRARIES & installed.keys())}
+    context = fingerprint(utterances, versions)
+
+    _write(own_cells / "about.txt", "Finished cells. Delete this folder to run them all again.\n")
+    results = run_cells(cells, own_cells, folder / "audio", context, scheduler, prepare)
+    _write(
+        folder / "results.csv",
+        results.to_csv(index=False, float_format="%.6g", lineterminator="\n"),
+    )
+    _write(folder / "report.md", report(paper, results))
+    for name, picture in REPORTS[paper].figures(results).items():
+        with atomic_write(folder / f"{name}.png", overwrite=True) as scratch:
+            scratch.write_bytes(picture.png)
+    record = {
+        "paper": paper,
+        "quick": quick,
+        "seconds": round(time.perf_counter() - start),
+        "seeds": "0 for training; noise seeds are in results.csv",
+        "fingerprint": context,
+        "versions": versions | {"python": platform.python_version()},
+    }
+    _write(folder / "run.json", json.dumps(record, indent=2) + "\n")
+    return results
+
+
+def stored_results(paper: str) -> pd.DataFrame:
+    """The per-utterance results of a whole run, as they ship with vclab. Lessons 06 and 10."""
+    _check_paper(paper)
+    return pd.read_csv(STORED / f"{paper}.csv")
+
+
+def verdicts(paper: str, results: pd.DataFrame) -> pd.DataFrame:
+    """Each claim, the paper's number, ours with a 95% paired bootstrap interval, the verdict."""
+    return verdict_table(REPORTS[paper].claims(results))
+
+
+def report(paper: str, results: pd.DataFrame) -> str:
+    parts = [f"# {paper}", f"{RECIPE}. {REMARKS[paper]}", markdown(verdicts(paper, results))]
+    for name, table in REPORTS[paper].tables(results).items():
+        parts += [f"## {name}", markdown(table.round(2).reset_index())] if len(table) else []
+    return "\n\n".join(parts) + "\n"
+
+
+def _check_paper(paper: str) -> None:
+    if paper not in REPORTS:
+        raise VclabError(f"There is no experiment {paper!r}. Choose from {', '.join(REPORTS)}.")
+
+
+def _write(path: Path, text: str) -> None:
+    with atomic_write(path, overwrite=True) as scratch:
+        scratch.write_text(text, "utf-8")
