@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # Stored outputs come from the synthetic corpus, and progress bars would differ from run to run.
 STORED := VCLAB_CORPUS=bundled TQDM_DISABLE=1
 
-.PHONY: demo lab test lint notebooks
+.PHONY: demo lab test lint notebooks book
 
 demo: $(INSTALLED)
 	$(BIN)/vclab demo
@@ -14,13 +14,19 @@ lab: $(INSTALLED)
 	$(BIN)/vclab lab
 
 test: $(INSTALLED)
-	$(STORED) $(BIN)/pytest --nbval --nbval-current-env -m "not (real or oracle or browser or neural or cluster)"
+	$(STORED) $(BIN)/pytest --nbval --nbval-current-env --nbval-sanitize-with tests/notebooks/sanitise.cfg \
+		 -m "not (real or oracle or browser or neural or cluster)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+book: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[book]"
+	$(BIN)/sphinx-build --quiet --fail-on-warning -c book -d build/sphinx/doctrees . build/book
+	@echo "Open build/book/index.html"
 
 # Run the lessons and store their outputs.
 notebooks: $(INSTALLED)

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import tempfile
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any
@@ -79,6 +80,36 @@ def status() -> None:
         print(f"{corpus:12} {present:4} of {listed} files")
     if any(present < listed for present, listed in counts.values()):
         print("Get the rest with: vclab data fetch")
+
+
+@app.command()
+def check(
+    folders: Annotated[list[Path], Argument(metavar="DIR [DIR]", help="A speaker's, or two.")],
+    sheet: Annotated[
+        Path | None, Option(metavar="PNG", help="For the mouth crops. Default: a temporary file.")
+    ] = None,
+    mouth_box: MouthBox = None,
+    pitch_range: PitchRange = None,
+    speech_range_db: SpeechRange = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """See whether recordings are fit to train on."""
+    from vclab.evaluation.checkup import check_folders
+    from vclab.speech.recording import Box
+    from vclab.speech.settings import Speaker
+    from vclab.support.files import atomic_write
+
+    box = Box(*mouth_box) if mouth_box else None
+    checkup = check_folders(*folders, speaker=Speaker(pitch_range, speech_range_db), mouth_box=box)
+    if checkup.rows:
+        print(checkup.table.to_string(index=False, float_format="%.1f"), end="\n\n")
+    print(checkup)
+    if picture := checkup.contact_sheet:
+        sheet = sheet or Path(tempfile.mkdtemp(prefix="vclab-")) / "mouths.png"
+        with atomic_write(sheet, overwrite=overwrite) as scratch:
+            scratch.write_bytes(picture.png)
+        print(f"Look at the mouth crops in {sheet}")
+    raise typer.Exit(int(bool(checkup.problems)))
 
 
 @app.command()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vclab.speech.media import load_recording
-from vclab.speech.recording import Recording, Segment
+from vclab.speech.recording import Box, Recording, Segment
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,8 @@ class Utterance:
     words: tuple[Segment, ...] = field(default=(), repr=False)
     phones: tuple[Segment, ...] = field(default=(), repr=False)
 
-    def load(self) -> Recording:
-        recording = load_recording(self.path)
+    def load(self, mouth_box: Box | None = None) -> Recording:
+        recording = load_recording(self.path, mouth_box=mouth_box)
         return replace(recording, text=self.text, words=self.words, phones=self.phones)
 
 

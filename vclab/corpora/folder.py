@@ -41,12 +41,17 @@ def media_files(folder: Path) -> list[Path]:
     return paths
 
 
-def _distinct_media(folder: Path) -> list[Path]:
+def media_by_name(folder: Path) -> dict[str, Path]:
+    """A folder's recordings by `partner_key`. Two that share one would be ambiguous."""
     paths: dict[str, Path] = {}
-    for path in media_files(folder):
+    for path in _files(folder, AUDIO_SUFFIXES | VIDEO_SUFFIXES):
         if (twin := paths.setdefault(partner_key(path.name), path)) != path:
             raise VclabError(f"{twin} and {path.name} share a name. Rename or move one of them.")
-    return list(paths.values())
+    return paths
+
+
+def _distinct_media(folder: Path) -> list[Path]:
+    return [*media_by_name(folder).values()] or media_files(folder)
 
 
 def _files(folder: Path, suffixes: set[str]) -> list[Path]:

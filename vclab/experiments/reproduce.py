@@ -60,7 +60,7 @@ def reproduce(
         corpora = [load_corpus(name) for name in mapping_cells.DIRECTIONS.values()]
         cells, prepare = (
             [*mapping_cells.cells(quick=quick)],
-            lambda: mapping_cells.training_speech("bdl-slt"),
+            lambda: [mapping_cells.training_speech(one) for one in {cell.args[0] for cell in cells}],
         )
     utterances = [
         one

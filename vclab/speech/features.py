@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from vclab.speech import world
+from vclab.speech import bandwidth, world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
 from vclab.speech.detection import detect_speech
 from vclab.speech.pitch import estimate_pitch_range
@@ -91,6 +91,8 @@ def analyse(
     analysis, speaker = analysis or Analysis(), speaker or Speaker()
     check_usable(recording)
     pitch_range = speaker.pitch_range_hz or estimate_pitch_range([recording])
+    if recording.rate < analysis.rate == bandwidth.WIDE.rate:
+        recording = bandwidth.widened(recording)
     recording = without_offset(recording.resampled(analysis.rate))
     f0, envelope = world.pitch_and_envelope(recording.samples, analysis, pitch_range)
     spectrum = magnitude_spectrum(recording.samples, analysis)

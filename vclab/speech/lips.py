@@ -23,8 +23,8 @@ def zigzag(height: int, width: int) -> Array:
 
 def lip_coefficients(crops: Array, count: int = LIP_COEFFICIENTS) -> Array:
     """Pictures (pictures, height, width) → coarsest DCT terms (pictures, count). Lesson 04."""
-    tables = dctn(crops.astype(np.float32), axes=(1, 2), norm="ortho")
-    return tables.reshape(len(crops), -1)[:, zigzag(*crops.shape[1:])[:count]]
+    order = zigzag(*crops.shape[1:])[:count]
+    return np.array([dctn(crop.astype(np.float32), norm="ortho").ravel()[order] for crop in crops])
 
 
 def rebuild_lips(coefficients: Array) -> Array:

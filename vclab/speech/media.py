@@ -1,7 +1,7 @@
 """Reading audio and video files, and writing WAV files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import av
@@ -14,6 +14,9 @@ from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write
 from vclab.support.types import AnyPath, Array
 
+LONGEST_FILE_MINUTES = 60
+LONGEST_TRAINING_MINUTES = 180  # for one speaker
+
 
 def load_recording(path: AnyPath, *, mouth_box: Box | None = None) -> Recording:
     """Read any audio or video file, mixed down to one channel. Lesson 01."""
@@ -21,17 +24,35 @@ def load_recording(path: AnyPath, *, mouth_box: Box | None = None) -> Recording:
     with _opened(path) as container:
         if not container.streams.audio:
             raise VclabError(f"{path}: has no sound track. Record it again with the microphone on.")
-        to_float = av.AudioResampler(format="fltp")
-        frames = [part for frame in container.decode(audio=0) for part in to_float.resample(frame)]
+        _check_length(path, _stated_seconds(container))
+        to_float, pieces, start, seconds = av.AudioResampler(format="fltp"), [], None, 0.0
+        for packet in container.demux(audio=0):
+            for frame in packet.decode():
+                start, rate = frame.time if start is None else start, frame.sample_rate
+                pieces += [part.to_ndarray().mean(axis=0) for part in to_float.resample(frame)]
+                seconds += frame.samples / rate
+            _check_length(path, seconds)  # a browser's recording does not state its length
         has_pictures = any(
             not stream.disposition & av.stream.Disposition.attached_pic  # cover art is no video
             for stream in container.streams.video
         )
-    if not frames:
+    if not pieces:
         raise VclabError(f"{path}: holds no samples. Record or copy it again.")
-    samples = np.concatenate([frame.to_ndarray().mean(axis=0) for frame in frames])
-    video = Video(path, frames[0].time or 0.0, mouth_box) if has_pictures else None
-    return Recording(samples, frames[0].sample_rate, path.name, video)
+    video = Video(path, start or 0.0, mouth_box) if has_pictures else None
+    return Recording(np.concatenate(pieces), rate, path.name, video)
+
+
+def check_total_length(paths: Sequence[Path]) -> None:
+    """Refuse more speech than training can hold, going by the files' headers alone."""
+    seconds = 0.0
+    for path in paths:
+        with suppress(VclabError), _opened(path) as container:  # reading it will name the cause
+            seconds += _stated_seconds(container)
+        if seconds > 60 * LONGEST_TRAINING_MINUTES:
+            raise VclabError(
+                f"{path.parent}: holds over {LONGEST_TRAINING_MINUTES} minutes of sound. "
+                "Train on a part of it: an hour is plenty."
+            )
 
 
 def read_pictures(video: Video) -> Iterator[tuple[float, Array]]:
@@ -51,11 +72,20 @@ def save_recording(recording: Recording, path: AnyPath, *, overwrite: bool = Fal
         soundfile.write(scratch, recording.samples, recording.rate, "PCM_16", format="WAV")
 
 
+def _stated_seconds(container: InputContainer) -> float:
+    return (container.duration or 0) / av.time_base
+
+
+def _check_length(path: Path, seconds: float) -> None:
+    if seconds > 60 * LONGEST_FILE_MINUTES:
+        raise VclabError(f"{path}: lasts over {LONGEST_FILE_MINUTES} minutes. Split it into parts.")
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
     try:
         # FFmpeg would take a relative name with a colon in it for a URL.
-        with av.open(str(path.absolute())) as container:
+        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
             yield container
     except av.FFmpegError as error:
         raise VclabError(

@@ -1,6 +1,7 @@
 """Finding the mouth in a video and following it."""
 
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -137,11 +138,15 @@ def _head_movement(before: Array, after: Array, face: Array) -> Array:
 def _mouth_boxes(video: Video, centres: Array, sizes: Array) -> Array:
     """Centre a box on the dark line between the lips, found in the clip's typical picture."""
     guesses = centres + np.outer(sizes, [0, MOUTH_DEPTH - 0.5])
+    every = len(sizes) // 200 + 1
+    pictures = islice(read_pictures(video), 0, None, every)
     patches = [
         crop(picture, Box(x - 0.4 * size, y - 0.2 * size, 0.8 * size, 0.4 * size), 160, 80)
-        for (_, picture), (x, y), size in zip(read_pictures(video), guesses, sizes, strict=True)
+        for (_, picture), (x, y), size in zip(
+            pictures, guesses[::every], sizes[::every], strict=True
+        )
     ]
-    typical = np.median(patches[:: len(patches) // 200 + 1], axis=0)
+    typical = np.median(patches, axis=0)
     darkness = ndimage.gaussian_filter(typical, (2.5, 2), order=(2, 0))
     row = 24 + darkness[24:57, 50:110].sum(axis=1).argmax()
     line = np.sqrt(np.maximum(darkness[row - 4 : row + 5, 25:135].max(axis=0), 1e-6))

@@ -14,6 +14,8 @@ from vclab.speech.features import Features, check_has_speech
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
+LONGEST_SENTENCE_SECONDS = 40.0  # of speech: DTW takes memory in proportion to its square
+
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
@@ -52,6 +54,11 @@ def shared_stretches(source: Features, target: Features) -> list[Stretch]:
             for first, second in takewhile(lambda pair: pair[0].label == pair[1].label, words)
         ]
     speech = [np.flatnonzero(check_has_speech(one).is_speech) for one in (source, target)]
+    if max(map(len, speech)) * source.analysis.hop_seconds > LONGEST_SENTENCE_SECONDS:
+        raise VclabError(
+            f"{source.recording.name}: over {LONGEST_SENTENCE_SECONDS:.0f} s of speech cannot be "
+            "aligned with another reading. Split both into sentences."
+        )
     return [Stretch(source, target, *speech)]
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from vclab.support.types import Array
 SILENCE = "SIL"
 RATE = 16000
 FRAME_SECONDS = 0.01
+_ONE_AT_A_TIME = threading.Lock()  # two threads in one decoder would end the process
 
 Segments = tuple[Segment, ...]
 
@@ -36,7 +38,8 @@ def with_phones(recording: Recording) -> Recording:
     if not words:
         raise VclabError(f"{recording.name}: has no transcript to align.")
     try:
-        word_times, phone_times = _align(recording.resampled(RATE).samples, words)
+        with _ONE_AT_A_TIME:
+            word_times, phone_times = _align(recording.resampled(RATE).samples, words)
     except VclabError as error:
         raise VclabError(f"{recording.name}: {error}") from None
     return replace(recording, words=recording.words or word_times, phones=phone_times)

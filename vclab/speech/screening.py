@@ -8,14 +8,13 @@ import numpy as np
 from vclab.algorithms.alignment import align
 from vclab.speech.detection import estimate_snr_db
 from vclab.speech.features import Features
-from vclab.speech.pairing import partner_key
+from vclab.speech.pairing import LONGEST_SENTENCE_SECONDS, partner_key
 from vclab.speech.recording import Recording
 from vclab.support.types import Array
 
 MOST_CLIPPED = 0.002  # of the samples
 LEAST_SNR_DB = 15
 LEAST_SPEECH_SECONDS = 5.0  # for one speaker in all
-LONGEST_SENTENCE_SECONDS = 60.0  # DTW takes memory in proportion to its square
 STRANGERS = 4
 MOST_COST_RATIO = 0.85  # true pairs of the training corpora reach 0.81; false ones start at 0.88
 
@@ -25,8 +24,8 @@ class Pairing:
     """Two speakers' recordings, matched by name."""
 
     pairs: list[tuple[Features, Features]]
-    unmatched: list[Features]
-    problems: dict[str, str]  # by `partner_key`: why a pair is of no use
+    problems: dict[tuple[Features, Features], str]  # why a pair is of no use
+    remarks: list[str]
 
 
 def clipped_share(recording: Recording) -> float:
@@ -34,6 +33,29 @@ def clipped_share(recording: Recording) -> float:
     samples = recording.samples
     reach = 0.002 * np.ptp(samples)
     return float(((samples >= samples.max() - reach) | (samples <= samples.min() + reach)).mean())
+
+
+def clipping_concern(recording: Recording) -> str | None:
+    if (share := clipped_share(recording)) <= MOST_CLIPPED:
+        return None
+    return f"{recording.name}: is clipped in {share:.1%} of its samples. Record at a lower level."
+
+
+def noise_concern(features: Features) -> str | None:
+    if (ratio := snr_db(features)) >= LEAST_SNR_DB:
+        return None
+    return (
+        f"{features.recording.name}: is only {ratio:.0f} dB above its noise. Find a quieter room."
+    )
+
+
+def shortage(speech: Sequence[Features], speaker: str) -> str | None:
+    if (seconds := speech_seconds(speech)) >= LEAST_SPEECH_SECONDS:
+        return None
+    return (
+        f"{speaker}: has {seconds:.1f} s of usable speech, and training needs "
+        f"{LEAST_SPEECH_SECONDS:.0f} s at the very least. Record about twenty sentences."
+    )
 
 
 def snr_db(features: Features) -> float:
@@ -50,30 +72,29 @@ def match_speakers(sources: Sequence[Features], targets: Sequence[Features]) -> 
     first, second = (
         {partner_key(one.recording.name): one for one in x} for x in (sources, targets)
     )
-    unmatched = [
-        one
-        for own, other in ((first, second), (second, first))
-        for key, one in own.items()
-        if key not in other
+    pairs = [(first[key], second[key]) for key in first if key in second]
+    # Where a corpus gives word times, they say what was said, and words are paired without names.
+    remarks = [
+        f"{one.recording.name}: the other speaker has no file of that name, so it is not paired."
+        for key, one in (first | second).items()
+        if not (key in first and key in second) and not one.recording.words
     ]
-    keys = [key for key in first if key in second]
-    too_long = [
-        k
-        for k in keys
-        if max(speech_seconds([x[k]]) for x in (first, second)) > LONGEST_SENTENCE_SECONDS
-    ]
-    problems = dict.fromkeys(
-        too_long, f"holds over {LONGEST_SENTENCE_SECONDS:.0f} s of speech. Split it into sentences"
-    )
-    usable = [key for key in keys if key not in problems]
-    ratios = cost_ratios([first[key] for key in usable], [second[key] for key in usable])
-    for key, ratio in zip(usable, ratios, strict=True):
-        # Word times, where a corpus gives them, already say what was said.
-        if ratio > MOST_COST_RATIO and not (
-            first[key].recording.words and second[key].recording.words
-        ):
-            problems[key] = "the two speakers seem to say different words. Check the file names"
-    return Pairing([(first[key], second[key]) for key in keys], unmatched, problems)
+    untimed = [pair for pair in pairs if not all(one.recording.words for one in pair)]
+    causes = {
+        pair: f"hold over {LONGEST_SENTENCE_SECONDS:.0f} s of speech. Split them into sentences."
+        for pair in untimed
+        if max(speech_seconds([one]) for one in pair) > LONGEST_SENTENCE_SECONDS
+    }
+    short = [pair for pair in untimed if pair not in causes]
+    for pair, ratio in zip(
+        short, cost_ratios([p[0] for p in short], [p[1] for p in short]), strict=True
+    ):
+        if ratio > MOST_COST_RATIO:
+            causes[pair] = "seem to hold different words. Check their names, or record one again."
+    problems = {
+        p: f"{p[0].recording.name} and {p[1].recording.name}: {why}" for p, why in causes.items()
+    }
+    return Pairing(pairs, problems, remarks)
 
 
 def cost_ratios(sources: Sequence[Features], targets: Sequence[Features]) -> Array:

@@ -48,8 +48,10 @@ def map_processes(
     return _collect(run(joblib.delayed(function)(item) for item in items), len(items), label)
 
 
-def keep_usable(step: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
-    """`map_threads`, naming and leaving out bad items. If most are bad, the first is raised."""
+def attempt_all(
+    step: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
+) -> tuple[list[Result], list[VclabError]]:
+    """`map_threads`, where a bad item stops no other. Returns the results and the failures."""
 
     def attempt(item: Item) -> Result | VclabError:
         try:
@@ -59,11 +61,17 @@ def keep_usable(step: Callable[[Item], Result], items: Sequence[Item], label: st
 
     outcomes = map_threads(attempt, items, label)
     failures = [outcome for outcome in outcomes if isinstance(outcome, VclabError)]
-    if len(failures) > len(items) / 2:
+    return [outcome for outcome in outcomes if not isinstance(outcome, VclabError)], failures
+
+
+def keep_usable(step: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+    """`map_threads`, naming and leaving out bad items. If most are bad, the first is raised."""
+    results, failures = attempt_all(step, items, label)
+    if len(failures) > len(results):
         raise failures[0]
     for failure in failures:
         notify(f"Left out {failure}")
-    return [outcome for outcome in outcomes if not isinstance(outcome, VclabError)]
+    return results
 
 
 def _collect(results: Iterable[Result], total: int, label: str | None) -> list[Result]:

@@ -8,7 +8,9 @@ from typing import Any
 from vclab.corpora.catalogue import load_corpus
 from vclab.corpora.corpus import Corpus, Utterance
 from vclab.corpora.folder import read_folder
+from vclab.speech import screening
 from vclab.speech.features import Features, analyse_all, check_has_speech, check_usable, with_lips
+from vclab.speech.media import check_total_length
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
@@ -47,6 +49,11 @@ def train(
     source, target = _training_speech(method, source, target, corpus)
     targets = read_speaker(target, chosen.analysis, target_speaker)
     sources = [] if source is None else read_speaker(source, chosen.analysis, source_speaker)
+    for role, speech in {"The target": targets, "The source": sources}.items():
+        if speech and (shortage := screening.shortage(speech, role)):
+            raise VclabError(shortage)
+    if sources:
+        sources = _well_paired(sources, targets)
     if lips and method == "nmf":
         sources = with_lips_if_filmed(sources, mouth_box)
     return fit(method, preset, chosen, sources, targets)
@@ -69,13 +76,33 @@ def read_speaker(
     def read(item: Utterance | Recording) -> Recording:
         recording = item.load() if isinstance(item, Utterance) else item
         check_usable(recording)
+        if concern := screening.clipping_concern(recording):
+            notify(concern)
         return recording.resampled(min(recording.rate, analysis.rate))
 
     items = read_folder(speech) if isinstance(speech, str | PathLike) else speech
     if not items:
         raise VclabError("There are no recordings to train on.")
+    check_total_length([item.path for item in items if isinstance(item, Utterance)])
     features = analyse_all(keep_usable(read, items, "Reading"), analysis, speaker)
-    return keep_usable(check_has_speech, features, "Checking")
+    features = keep_usable(check_has_speech, features, "Checking")
+    for concern in filter(None, map(screening.noise_concern, features)):
+        notify(concern)
+    return features
+
+
+def _well_paired(sources: list[Features], targets: list[Features]) -> list[Features]:
+    """The sources, less those whose partner would teach the model a wrong pairing."""
+    pairing = screening.match_speakers(sources, targets)
+    if len(pairing.problems) > len(pairing.pairs) / 2:
+        raise VclabError(next(iter(pairing.problems.values())))
+    if pairing.pairs:
+        for remark in pairing.remarks:
+            notify(remark)
+    for problem in pairing.problems.values():
+        notify(f"Left out {problem}")
+    unwanted = {source for source, _ in pairing.problems}
+    return [source for source in sources if source not in unwanted]
 
 
 def _training_speech(

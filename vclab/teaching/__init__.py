@@ -1,1 +1,1 @@
-"""The lessons’ figures, widgets and exercises, the demo, and the way into JupyterLab."""
+"""The lessons' figures, widgets and exercises, the demo, and the way into JupyterLab."""

@@ -4,16 +4,16 @@ import html
 from dataclasses import dataclass
 from pathlib import Path
 
-from vclab.corpora.catalogue import available_corpus
 from vclab.corpora.corpus import Corpus
 from vclab.display.players import players
 from vclab.evaluation.distortion import RECIPE, mcd
-from vclab.speech.features import analyse
 from vclab.speech.media import save_recording
-from vclab.speech.noise import add_noise
 from vclab.speech.recording import Recording
+from vclab.support.errors import VclabError
+from vclab.support.extras import has_extra, install_hint
 from vclab.support.files import atomic_write, refuse_existing
-from vclab.systems.training import train
+from vclab.systems.methods import PRESETS
+from vclab.teaching import data
 
 SIGNATURE = '<meta name="generator" content="vclab demo">'
 PAGE = """<!doctype html>
@@ -65,10 +65,9 @@ def run_demo(folder: Path) -> list[str]:
 
 
 def _in_noise() -> Section:
-    corpus = available_corpus("audio-visual")
-    model = train("nmf", corpus=corpus)
-    clean, target = (analyse(utterance.load()) for utterance in corpus.development[0])
-    noisy = model.analyse(add_noise(clean.recording, "white", snr_db=0))
+    corpus = data.corpus("audio-visual")
+    model = data.model("nmf", kind="audio-visual")
+    (clean, target), noisy = data.pair("audio-visual"), data.in_noise(model, "audio-visual")
     results = {
         "nmf audio only": model.convert(noisy, lips=False),
         "nmf with lips": model.convert(noisy),
@@ -81,9 +80,19 @@ def _in_noise() -> Section:
 
 
 def _clean() -> Section:
-    corpus = available_corpus("sentences")
-    source, target = (analyse(utterance.load()) for utterance in corpus.development[0])
+    corpus = data.corpus("sentences")
+    source, target = data.pair()
     sounds, scores = {"source": source.recording}, {"source": mcd(source, target)}
-    result = train("nmf", corpus=corpus, lips=False).convert(source)
-    sounds["nmf"], scores["nmf"] = result.recording, mcd(result.features, target, aligned_by=source)
-    return Section("clean", "Clean speech", corpus, sounds | {"target": target.recording}, scores)
+    remark = ""
+    for method in PRESETS:
+        if method == "neural-exemplar" and not has_extra("neural"):
+            remark = f"{method} is left out: it {install_hint('neural')}"
+            continue
+        try:
+            result = data.model(method).convert(source)
+        except VclabError as error:  # such as no network for the encoder
+            remark = f"{method} is left out: {error}"
+            continue
+        sounds[method], scores[method] = result.recording, mcd(result.features, target)
+    sounds["target"] = target.recording
+    return Section("clean", "Clean speech", corpus, sounds, scores, remark)

@@ -38,7 +38,12 @@ function giveTest(root, test, store) {
     const name = make("input", { type: "text", maxLength: 60, style: "font: inherit" });
     const start = async () => {
       const listener = name.value.normalize().trim().replace(/\s+/g, " ");
-      if (listener) ask(listener, await store.load(listener));
+      if (!listener) return;
+      try {
+        ask(listener, await store.load(listener));
+      } catch (error) {
+        root.append(make("p", { role: "alert" }, error.message));
+      }
     };
     name.onkeydown = (event) => event.key === "Enter" && start();
     root.replaceChildren(

@@ -41,6 +41,9 @@ def read_table(path: AnyPath, columns: Sequence[str]) -> pd.DataFrame:
             if all(header.count(column) == 1 for column in columns):
                 reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
                 rows = dict((start + 1 + reader.line_num, row) for row in reader)  # noqa: C402
+                for number, row in rows.items():
+                    if "".join(row[len(header) :]).strip():
+                        raise VclabError(f"{path}, line {number}: has more cells than the header.")
                 return _as_table(
                     {n: row for n, row in rows.items() if "".join(row).strip()}, header, columns
                 )

@@ -1,0 +1,29 @@
+"""Make whole runs of `vclab reproduce` the stored results, and put their verdicts in the manual.
+
+    python -m data_scripts.store_results DIR [DIR]
+"""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from vclab.experiments.claims import markdown
+from vclab.experiments.reproduce import STORED, stored_results, verdicts
+
+MANUAL = Path(__file__).parents[1] / "docs" / "results.md"
+
+if __name__ == "__main__":
+    for folder in map(Path, sys.argv[1:]):
+        run = json.loads((folder / "run.json").read_text("utf-8"))
+        if run["quick"]:
+            sys.exit(f"{folder}: holds a quick run, not a whole one.")
+        paper = run["paper"]
+        shutil.copyfile(folder / "results.csv", STORED / f"{paper}.csv")
+        del run["seconds"]  # the manual has the timings
+        (STORED / f"{paper}.json").write_text(json.dumps(run, indent=2) + "\n", "utf-8")
+        start, end = f"<!-- verdicts: {paper} -->", "<!-- end -->"
+        block = f"{start}\n\n{markdown(verdicts(paper, stored_results(paper)))}\n\n{end}"
+        text = re.sub(f"{start}.*?{end}", block, MANUAL.read_text("utf-8"), flags=re.DOTALL)
+        MANUAL.write_text(text, "utf-8")
