@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -54,28 +55,56 @@ def commands(folder: Path) -> None:
     os.environ["VCLAB_CACHE"] = str(folder / "cache")
     corpus, others = load_corpus("arctic"), [*load_corpus("arctic-reversed").target_only_train[60:]]
     (sentence, wanted), out = corpus.test[0], ["-o", folder / "out", "--overwrite"]
-    minute, ten_minutes = (joined(others, seconds, folder / f"{seconds}.wav") for seconds in (60, 600))
-    table_head("Method", "`train`", "`convert`, 3 s", "Python, 3 s", "`convert`, 1 min", "`convert`, 10 min")
+    minute, ten_minutes = (
+        joined(others, seconds, folder / f"{seconds}.wav") for seconds in (60, 600)
+    )
+    table_head(
+        "Method",
+        "`train`",
+        "`convert`, 3 s",
+        "Python, 3 s",
+        "`convert`, 1 min",
+        "`convert`, 10 min",
+    )
     for index, method in enumerate(METHODS):
         file, cold = folder / f"{method}.npz", {"VCLAB_CACHE": str(folder / method)}
         training = command("train", method, "--corpus", "arctic", "-o", file, **cold)
-        short, long, longest = (command("convert", file, one, *out, **cold) for one in (sentence.path, minute, ten_minutes))
+        short, long, longest = (
+            command("convert", file, one, *out, **cold)
+            for one in (sentence.path, minute, ten_minutes)
+        )
         model = vclab.load(file)
         model.convert(sentence.path)
         new = corpus.test[index + 1][0].load()
-        table_row(f"`{method}`", training, short, f"{3 * timed(partial(model.convert, new))[0] / new.seconds:.2f} s", long, longest)
+        table_row(
+            f"`{method}`",
+            training,
+            short,
+            f"{3 * timed(partial(model.convert, new))[0] / new.seconds:.2f} s",
+            long,
+            longest,
+        )
 
     table_head("Task", "Time")
     table_row("`vclab --help`", f"{timed(partial(command, '--help'), 3)[0]:.2f} s")
-    compiling = command("convert", folder / "nmf.npz", sentence.path, *out, NUMBA_CACHE_DIR=str(folder / "numba"))
-    table_row("The first `convert` with `nmf` after installing, which compiles the solver", compiling)
+    compiling = command(
+        "convert", folder / "nmf.npz", sentence.path, *out, NUMBA_CACHE_DIR=str(folder / "numba")
+    )
+    table_row(
+        "The first `convert` with `nmf` after installing, which compiles the solver", compiling
+    )
     table_row("`vclab score`, one pair", command("score", sentence.path, wanted.path))
     clip = load_corpus("grid").test[0][0].load()
     seconds, features = timed(partial(analyse, clip))
     table_row("`analyse`, 3 s", f"{seconds:.2f} s")
-    table_row("`with_lips`, 3 s of 360 × 288 video", f"{timed(partial(with_lips, features))[0]:.2f} s")
+    table_row(
+        "`with_lips`, 3 s of 360 × 288 video", f"{timed(partial(with_lips, features))[0]:.2f} s"
+    )
     for state in ("cold", "warm"):
-        table_row(f"`vclab demo`, real recordings, {state} feature cache", command("demo", "-o", folder / "demo"))
+        table_row(
+            f"`vclab demo`, real recordings, {state} feature cache",
+            command("demo", "-o", folder / "demo"),
+        )
 
 
 def growth(folder: Path) -> None:
@@ -83,15 +112,42 @@ def growth(folder: Path) -> None:
     corpus = load_corpus("arctic-reversed")
     speech = read_speaker(corpus.target_only_train, Analysis(8000))
     spectra = unit_sum(np.vstack([one.spectrum for one in speech]))
-    solve = [partial(estimate_activity, spectra[-520:], spectra[:size]) for size in (18_000, 180_000)]
-    table_row("Activities of 520 frames: 18,000 and 180,000 exemplars", *(f"{timed(one, 3)[0]:.2f} s" for one in solve))
+    solve = [
+        partial(estimate_activity, spectra[-520:], spectra[:size]) for size in (18_000, 180_000)
+    ]
+    table_row(
+        "Activities of 520 frames: 18,000 and 180,000 exemplars",
+        *(f"{timed(one, 3)[0]:.2f} s" for one in solve),
+    )
     for method, setting in (("target-gmm", "mixtures"), ("model-mapping", "sd_mixtures")):
-        train = ["train", method, "--corpus", "arctic", "--preset", "paper", "-o", folder / "m.npz", "--overwrite"]
+        train = [
+            "train",
+            method,
+            "--corpus",
+            "arctic",
+            "--preset",
+            "paper",
+            "-o",
+            folder / "m.npz",
+            "--overwrite",
+        ]
         sizes = [command(*train, "--set", f"{setting}={size}") for size in (1720, 13760)]
         table_row(f"`train {method} --preset paper`: 1,720 and 13,760 mixtures", *sizes)
         model, new = vclab.load(folder / "m.npz"), corpus.test[1][1].load()
         model.convert(corpus.test[0][1].path)
-        table_row("… converting 3 s with it", "", f"{3 * timed(partial(model.convert, new))[0] / new.seconds:.2f} s")
+        table_row(
+            "… converting 3 s with it",
+            "",
+            f"{3 * timed(partial(model.convert, new))[0] / new.seconds:.2f} s",
+        )
+
+    hour, speakers = folder / "hour", load_corpus("arctic")
+    for role, said in (("source", speakers.source_train), ("target", speakers.target_train)):
+        (hour / role).mkdir(parents=True)
+        for copy, one in product(range(23), said):  # 23 copies of 50 sentences
+            (hour / role / f"{copy}-{one.path.name}").symlink_to(one.path)
+    both = ["--source", hour / "source", "--target", hour / "target", "-o", folder / "hour.npz"]
+    table_row("`train nmf` on an hour of each speaker", "", command("train", "nmf", *both))
 
 
 def widgets(folder: Path) -> None:

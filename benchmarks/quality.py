@@ -9,7 +9,6 @@ Needs the neural and oracles extras, and the judge of similarity:
 import argparse
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,21 +26,24 @@ from vclab.experiments.ablations import ladder
 from vclab.speech.features import Features, analyse, as_recording
 from vclab.speech.media import load_recording
 from vclab.speech.noise import add_noise
-from vclab.speech.recording import Recording
 from vclab.speech.settings import Analysis
 from vclab.support.parallel import map_processes, map_threads
-from vclab.support.types import Array
 from vclab.systems.conversion import Conversion
 from vclab.systems.methods import PRESETS, SYSTEMS, find_preset
 from vclab.systems.model import Model
 from vclab.systems.training import fit, read_speaker, with_lips_if_filmed
 
-NOISES: dict[str, tuple[str | None, int]] = {"clean": (None, 0), **{f"white, {snr} dB": ("white", snr) for snr in (20, 10, 0)}}
+NOISES: dict[str, tuple[str | None, int]] = {
+    "clean": (None, 0),
+    **{f"white, {snr} dB": ("white", snr) for snr in (20, 10, 0)},
+}
 NOISES |= {f"{name}, 10 dB": (name, 10) for name in NOISE_FILES}
 
 
 @functools.lru_cache(maxsize=2)
-def training_speech(corpus_name: str, rate: int, parallel: bool) -> tuple[list[Features], list[Features]]:
+def training_speech(
+    corpus_name: str, rate: int, parallel: bool
+) -> tuple[list[Features], list[Features]]:
     corpus, analysis = load_corpus(corpus_name), Analysis(rate)
     if not parallel:
         return [], read_speaker(corpus.target_only_train, analysis)
@@ -67,7 +69,9 @@ class CleanTrial:
     def __init__(self, corpus_name: str, split: str) -> None:
         self.corpus = load_corpus(corpus_name)
         self.pairs: Sequence[Pair] = getattr(self.corpus, split)
-        self.sources, self.targets = ([analyse(pair[side].load()) for pair in self.pairs] for side in (0, 1))
+        self.sources, self.targets = (
+            [analyse(pair[side].load()) for pair in self.pairs] for side in (0, 1)
+        )
         others = self.corpus.development if split == "test" else self.corpus.test
         self.prints = voice_prints([target.load() for _, target in others])
 
@@ -82,7 +86,14 @@ class CleanTrial:
 
         own, fixed, heard = np.transpose(map_threads(distortions, range(len(sounds))))
         words, likeness = pooled(whisper_errors(sounds)), bootstrap(similarity(sounds, self.prints))
-        table_row(label, f"{bootstrap(own):.2f}", f"{fixed.mean():.2f}", f"{bootstrap(heard):.2f}", f"{words:.1f}", f"{likeness:.3f}")
+        table_row(
+            label,
+            f"{bootstrap(own):.2f}",
+            f"{fixed.mean():.2f}",
+            f"{bootstrap(heard):.2f}",
+            f"{words:.1f}",
+            f"{likeness:.3f}",
+        )
 
 
 def clean(options: argparse.Namespace) -> None:
@@ -92,20 +103,34 @@ def clean(options: argparse.Namespace) -> None:
         trial.score("source, unconverted", lambda one: Conversion(one, one, one.recording, {}))
         real = [one.recording for one in trial.targets]
         likeness = bootstrap(similarity(real, trial.prints))
-        table_row("real target", "", "", "", f"{pooled(whisper_errors(real)):.1f}", f"{likeness:.3f}")
+        table_row(
+            "real target", "", "", "", f"{pooled(whisper_errors(real)):.1f}", f"{likeness:.3f}"
+        )
     if not options.only or "peer" in options.only:
-        peer = Peer(*([one.path for one in x] for x in (trial.corpus.source_train, trial.corpus.target_train)))
+        peer = Peer(
+            *(
+                [one.path for one in x]
+                for x in (trial.corpus.source_train, trial.corpus.target_train)
+            )
+        )
         paths = {source.path.name: source.path for source, _ in trial.pairs}
 
         def by_peer(source: Features) -> Conversion:
             cepstrum, samples = peer.convert(paths[source.recording.name])
-            return Conversion(source, source.with_mel_cepstrum(cepstrum), as_recording(samples, source.recording), {})
+            return Conversion(
+                source,
+                source.with_mel_cepstrum(cepstrum),
+                as_recording(samples, source.recording),
+                {},
+            )
 
         trial.score("peer: nnmnkwii joint GMM, with global variance", by_peer)
     for method, presets in PRESETS.items():
         for preset in presets:
             if not options.only or f"{method}:{preset}" in options.only:
-                trial.score(f"`{method}`, {preset}", trained(method, preset, options.corpus, 16000).convert)
+                trial.score(
+                    f"`{method}`, {preset}", trained(method, preset, options.corpus, 16000).convert
+                )
 
 
 def noisy_row(label: str, model: Model, noise: str, split: str) -> None:
@@ -114,7 +139,11 @@ def noisy_row(label: str, model: Model, noise: str, split: str) -> None:
     rows, sounds = [], []
     for seed, pair in enumerate(getattr(load_corpus("grid"), split), start=100 * (split == "test")):
         source, target = (analyse(utterance.load(), model.analysis) for utterance in pair)
-        heard = add_noise(source.recording, sound, snr_db=snr_db, seed=seed) if kind else source.recording
+        heard = (
+            add_noise(source.recording, sound, snr_db=snr_db, seed=seed)
+            if kind
+            else source.recording
+        )
         result = model.convert(heard)
         outputs = result.features, analyse(result.recording, model.analysis)
         sounds.append(result.recording)
@@ -127,7 +156,14 @@ def noisy_row(label: str, model: Model, noise: str, split: str) -> None:
         )
     own, heard_again, voicing, pauses = np.transpose(rows)
     words = pooled(map_processes(grid_errors, sounds))
-    table_row(label, f"{bootstrap(own):.2f}", f"{bootstrap(heard_again):.2f}", f"{words:.0f}", f"{voicing.mean():.0f}", f"{pauses.mean():.0f}")
+    table_row(
+        label,
+        f"{bootstrap(own):.2f}",
+        f"{bootstrap(heard_again):.2f}",
+        f"{words:.0f}",
+        f"{voicing.mean():.0f}",
+        f"{pauses.mean():.0f}",
+    )
 
 
 NOISY_COLUMNS = ("MCD", "MCD of the WAV", "Word errors (%)", "Voicing errors (%)", "Pauses (dB)")
@@ -147,7 +183,9 @@ def noisy(options: argparse.Namespace) -> None:
 def steps(options: argparse.Namespace) -> None:
     table_head("`nmf`, GRID in white noise at 0 dB", *NOISY_COLUMNS)
     for step, changes in ladder("nmf").items():
-        noisy_row(step, trained("nmf", "paper", "grid", 8000, **changes), "white, 0 dB", options.split)
+        noisy_row(
+            step, trained("nmf", "paper", "grid", 8000, **changes), "white, 0 dB", options.split
+        )
     trial = CleanTrial(options.corpus, options.split)
     for method in ("joint-gmm", "model-mapping"):
         table_head(f"`{method}`", *trial.COLUMNS)

@@ -1,17 +1,12 @@
 """The book: the lessons as stored, the manual, and the reference. `make book` builds it offline."""
 
-import inspect
-import io
 import pkgutil
-import re
-import shutil
 from importlib import import_module
 from pathlib import Path
 
 import nbformat
 from docutils import nodes
 from latex2mathml.converter import convert
-
 
 HERE = Path(__file__).parent
 LAYERS = ("systems", "algorithms", "speech", "corpora", "evaluation", "experiments", "display")
@@ -20,7 +15,14 @@ project = html_title = "vclab"
 copyright = "2027, the vclab authors"
 extensions = ["myst_nb", "sphinx.ext.autodoc"]
 root_doc = "book/index"
-include_patterns = ["README.md", "CHANGELOG.md", "book/index.md", "docs/*.md", "notebooks/*.ipynb", "build/api/*.rst"]
+include_patterns = [
+    "README.md",
+    "CHANGELOG.md",
+    "book/index.md",
+    "docs/*.md",
+    "notebooks/*.ipynb",
+    "build/api/*.rst",
+]
 html_theme = "furo"
 html_math_renderer = "mathml"
 html_extra_path = ["start/index.html"]
@@ -41,7 +43,9 @@ def write_reference(app):
         package = import_module(f"vclab.{layer}")
         names = [one.name for one in pkgutil.walk_packages(package.__path__, f"vclab.{layer}.")]
         parts = [f"vclab.{layer}\n{'=' * 40}\n\n{package.__doc__}\n"]
-        parts += [f"{name.split('.', 2)[2]}\n{'-' * 40}\n\n.. automodule:: {name}\n" for name in names]
+        parts += [
+            f"{name.split('.', 2)[2]}\n{'-' * 40}\n\n.. automodule:: {name}\n" for name in names
+        ]
         (folder / f"{layer}.rst").write_text("\n".join(parts), "utf-8")
 
 
@@ -62,7 +66,11 @@ def carry_alt_text(app, doctree):
     path = Path(app.env.doc2path(app.env.docname))
     if path.suffix == ".ipynb":
         outputs = [one for cell in nbformat.read(path, 4).cells for one in cell.get("outputs", [])]
-        texts = [one.metadata["image/png"]["alt"] for one in outputs if "image/png" in one.get("data", {})]
+        texts = [
+            one.metadata["image/png"]["alt"]
+            for one in outputs
+            if "image/png" in one.get("data", {})
+        ]
         for image, text in zip(doctree.findall(nodes.image), texts, strict=True):
             image["alt"] = text
 

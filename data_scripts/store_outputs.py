@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
@@ -14,7 +15,11 @@ KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 def run(path: Path) -> nbformat.NotebookNode:
     notebook = nbformat.read(path, as_version=4)
-    options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
+    options: dict[str, Any] = {
+        "record_timing": False,
+        "store_widget_state": False,
+        "coalesce_streams": True,
+    }
     NotebookClient(
         notebook, timeout=600, resources={"metadata": {"path": path.parent}}, **options
     ).execute()

@@ -1,6 +1,6 @@
 """Make whole runs of `vclab reproduce` the stored results, and put their verdicts in the manual.
 
-    python -m data_scripts.store_results DIR [DIR]
+python -m data_scripts.store_results DIR [DIR]
 """
 
 import json

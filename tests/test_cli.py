@@ -120,11 +120,13 @@ def test_mistakes_get_one_line(vclab, tmp_path, arguments, message):
 
 def test_demo_writes_sound_and_a_self_contained_page(vclab, tmp_path, monkeypatch):
     monkeypatch.setenv("VCLAB_CORPUS", "bundled")
+    monkeypatch.setattr("vclab.support.extras.find_spec", lambda name: None)
     assert vclab("demo", "-o", tmp_path) == 0
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "synthetic" in page
     assert "synthetic" in vclab.out
-    assert page.count("<audio") == len(list(tmp_path.glob("*.wav"))) >= 7
+    assert "neural-exemplar is left out" in vclab.out
+    assert page.count("<audio") == len(list(tmp_path.glob("*.wav"))) == 10
     assert page.count('src="') == page.count('src="data:')
 
 
@@ -138,3 +140,13 @@ def test_data_status_says_how_to_fetch(vclab, tmp_path, monkeypatch):
     monkeypatch.setenv("VCLAB_DATA", str(tmp_path))
     assert vclab("data", "status") == 0
     assert "vclab data fetch" in vclab.out
+
+
+def test_check_reports_draws_the_mouths_and_fails_on_a_problem(vclab, digits, tmp_path):
+    folder = copies(digits.source_train[:6], tmp_path / "me")
+    assert vclab("check", folder, "--sheet", tmp_path / "mouths.png") == 0
+    assert "Fit to train on" in vclab.out
+    assert (tmp_path / "mouths.png").exists()
+    (folder / "broken.wav").touch()
+    assert vclab("check", folder, "--sheet", tmp_path / "again.png") == 1
+    assert "broken.wav: cannot be read" in vclab.out

@@ -5,7 +5,8 @@ import pytest
 
 from vclab import VclabError
 from vclab.corpora.catalogue import load_corpus
-from vclab.speech.phones import with_phones
+from vclab.speech.phones import spoken_words, with_phones
+from vclab.support.parallel import map_threads
 
 
 def test_a_delay_moves_every_word_by_as_much(speech):
@@ -35,3 +36,10 @@ def test_automatic_word_times_agree_with_grids_own():
             a.start_seconds - b.start_seconds for a, b in zip(ours, utterance.words, strict=True)
         ]
     assert np.median(np.abs(errors)) < 0.04
+
+
+def test_threads_can_align_at_once(sentences, tmp_path, monkeypatch):
+    monkeypatch.setenv("VCLAB_CACHE", str(tmp_path))
+    speech = [replace(one.load(), words=(), phones=()) for one in sentences.target_train[:4]]
+    for aligned in map_threads(with_phones, speech):
+        assert [word.label for word in aligned.words] == spoken_words(aligned.text)

@@ -82,3 +82,11 @@ def test_real_lips_help_in_noise_and_reversed_lips_do_not():
     audio_only, forwards, backwards = np.mean(scores, axis=0)
     assert audio_only - forwards > 0.338
     assert audio_only - backwards < 0.1
+
+
+def test_a_large_dictionary_is_thinned_and_says_so(digits, caplog):
+    speakers = {"source": digits.source_train[:6], "target": digits.target_train[:6]}
+    system = vclab.train("nmf", max_exemplars=500, **speakers).system
+    parts = system.source_audio, system.source_lips, system.target, system.voicing
+    assert [len(part) for part in parts] == [500] * 4
+    assert "to 500 exemplars" in caplog.text

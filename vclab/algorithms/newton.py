@@ -6,11 +6,9 @@ every exemplar in use and at most 1 for all the others. Lesson 05.
 """
 
 import numpy as np
-from numba import njit
 
+from vclab.algorithms.quadratic import compiled, solve_non_negative
 from vclab.support.types import Array
-
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 ENTRANTS = 12  # exemplars that may join in one step
 RIDGE = 1e-5  # repeated exemplars would make the Hessian singular
@@ -33,7 +31,7 @@ def refine(
 
     Leaves x / hW in `ratio`, and returns how many exemplars are now in use.
     """
-    model = mix(exemplars, chosen, weights, count)
+    model = _mix(exemplars, chosen, weights, count)
     gains = np.empty(len(chosen))
     candidate_gains = np.empty(len(candidates), np.float32)
     for step in range(max_steps + 1):
@@ -47,17 +45,17 @@ def refine(
             break
         error = 0.0
         for i in range(count):
-            gains[i] = dot(exemplars[chosen[i]], ratio)
+            gains[i] = _dot(exemplars[chosen[i]], ratio)
             error = max(error, abs(gains[i] - 1))
         for i in range(len(candidates)):
-            candidate_gains[i] = dot(exemplars[candidates[i]], ratio)
+            candidate_gains[i] = _dot(exemplars[candidates[i]], ratio)
         size = _admit(candidates, candidate_gains, 1 + tolerance, chosen, weights, gains, count)
         if size == count and error < tolerance:
             break
 
         hessian = _hessian(frame, model, exemplars, chosen, gains, size)
-        goal = _solve_non_negative(hessian, gains, weights, size)
-        goal_model = mix(exemplars, chosen, goal, size)
+        goal = solve_non_negative(hessian, gains, weights, size)
+        goal_model = _mix(exemplars, chosen, goal, size)
         length = _step_length(frame, model, goal_model, goal.sum() - weights[:size].sum())
         count = 0
         for i in range(size):
@@ -73,7 +71,7 @@ def refine(
 
 
 @compiled
-def dot(first: Array, second: Array) -> np.float32:
+def _dot(first: Array, second: Array) -> np.float32:
     total = np.float32(0)
     for d in range(len(first)):
         total += first[d] * second[d]
@@ -81,7 +79,7 @@ def dot(first: Array, second: Array) -> np.float32:
 
 
 @compiled
-def mix(exemplars: Array, chosen: Array, weights: Array, count: int) -> Array:
+def _mix(exemplars: Array, chosen: Array, weights: Array, count: int) -> Array:
     """The model of the frame, hW."""
     model = np.full(exemplars.shape[1], FLOOR)
     for i in range(count):
@@ -165,92 +163,6 @@ def _lower_products(rows: Array) -> Array:
             for k, (upper, lower) in enumerate(((ua, va), (ub, vb), (uc, vc), (ue, ve))):
                 products[i, j + k], products[i + 1, j + k] = upper, lower
     return products
-
-
-@compiled
-def _solve_non_negative(hessian: Array, gains: Array, weights: Array, size: int) -> Array:
-    """The weights ≥ 0 that minimise the cost's quadratic model, after Lawson and Hanson.
-
-    `factor` is the Cholesky factor of the free weights' Hessian, kept up to date row by row.
-    """
-    factor = np.empty((size, size))
-    free = np.empty(size, np.int64)
-    is_free = np.zeros(size, np.bool_)
-    point, trial, pull = weights[:size].copy(), np.empty(size), np.empty(size)
-    count = 0
-    for i in range(size):
-        pull[i] = gains[i] - 1 + _dot_up_to(hessian[i], point, size)
-        if point[i] > 0:
-            _add_row(factor, hessian, free, count, i)
-            is_free[i] = True
-            count += 1
-
-    for _ in range(4 * size):
-        for i in range(count):
-            trial[i] = (pull[free[i]] - _dot_up_to(factor[i], trial, i)) / factor[i, i]
-        for i in range(count - 1, -1, -1):
-            value = trial[i] = trial[i] / factor[i, i]
-            row = factor[i]
-            for j in range(i):
-                trial[j] -= value * row[j]
-
-        # Walk towards the trial point, and stop at the first weight that reaches zero.
-        reach, blocker = 1.0, -1
-        for i in range(count):
-            if trial[i] < 0 and point[free[i]] < reach * (point[free[i]] - trial[i]):
-                reach, blocker = point[free[i]] / (point[free[i]] - trial[i]), i
-        for i in range(count):
-            point[free[i]] = max(point[free[i]] + reach * (trial[i] - point[free[i]]), 0.0)
-        if blocker >= 0:
-            point[free[blocker]], is_free[free[blocker]] = 0.0, False
-            _remove_row(factor, free, count, blocker)
-            count -= 1
-            continue
-
-        steepest, entrant = 1e-7, -1
-        for i in range(size):
-            slope = 0.0 if is_free[i] else pull[i] - _dot_up_to(hessian[i], point, size)
-            if slope > steepest:
-                steepest, entrant = slope, i
-        if entrant < 0:
-            break
-        _add_row(factor, hessian, free, count, entrant)
-        is_free[entrant] = True
-        count += 1
-    return point
-
-
-@compiled
-def _dot_up_to(first: Array, second: Array, length: int) -> float:
-    total = 0.0
-    for i in range(length):
-        total += first[i] * second[i]
-    return total
-
-
-@compiled
-def _add_row(factor: Array, hessian: Array, free: Array, count: int, index: int) -> None:
-    free[count], row = index, factor[count]
-    for j in range(count):
-        row[j] = (hessian[index, free[j]] - _dot_up_to(row, factor[j], j)) / factor[j, j]
-    diagonal = hessian[index, index]
-    row[count] = np.sqrt(max(diagonal - _dot_up_to(row, row, count), 1e-10 * diagonal))
-
-
-@compiled
-def _remove_row(factor: Array, free: Array, count: int, place: int) -> None:
-    """Close the gap, then rotate pairs of columns until the factor is triangular again."""
-    for i in range(place, count - 1):
-        free[i] = free[i + 1]
-        for j in range(i + 2):
-            factor[i, j] = factor[i + 1, j]
-    for j in range(place, count - 1):
-        radius = np.sqrt(factor[j, j] ** 2 + factor[j, j + 1] ** 2)
-        cosine, sine = factor[j, j] / radius, factor[j, j + 1] / radius
-        for i in range(j, count - 1):
-            left, right = factor[i, j], factor[i, j + 1]
-            factor[i, j] = cosine * left + sine * right
-            factor[i, j + 1] = cosine * right - sine * left
 
 
 @compiled

@@ -1,4 +1,7 @@
-"""The synthetic corpus inside the package. It shows how things work, and proves nothing."""
+"""The synthetic corpus inside the package. It shows how things work, and proves nothing.
+
+Lesson 00.
+"""
 
 import json
 from pathlib import Path

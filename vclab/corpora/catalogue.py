@@ -1,4 +1,4 @@
-"""Corpora by name, and the choice between the real recordings and the bundled ones."""
+"""Corpora by name, and the choice between the real recordings and the bundled ones. Lesson 00."""
 
 import os
 from collections.abc import Callable
@@ -70,6 +70,7 @@ def noise_file(name: str) -> Path:
 
 
 def not_fetched(path: Path) -> VclabError:
+    """The error for a missing file of the real recordings."""
     return VclabError(
         f"{path}: is missing. Get the real recordings (180 MB) with `vclab data fetch`, "
         "or set VCLAB_DATA to the folder that holds them."

@@ -9,9 +9,9 @@ import platformdirs
 import pooch
 import requests
 import tenacity
-from tqdm.auto import tqdm
 
 from vclab.support.errors import VclabError
+from vclab.support.parallel import progress
 
 REGISTRY = Path(__file__).with_name("registry.txt")
 CONNECTIONS = 6
@@ -67,7 +67,7 @@ def fetch(registry: Path = REGISTRY, *, first_wait_seconds: float = 2.0) -> Path
 
     with ThreadPoolExecutor(CONNECTIONS) as pool:
         finished = pool.map(fetch_one, store.registry)
-        list(tqdm(finished, "Fetching", len(store.registry), unit="file"))
+        list(progress(finished, "Fetching", len(store.registry)))
     return store.abspath
 
 

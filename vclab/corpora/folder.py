@@ -1,4 +1,7 @@
-"""A folder of one speaker's recordings: your own, or one of ARCTIC, GRID or LibriSpeech."""
+"""A folder of one speaker's recordings: your own, or one of ARCTIC, GRID or LibriSpeech.
+
+Lesson 13.
+"""
 
 from pathlib import Path
 

@@ -35,6 +35,7 @@ def alignment_of(clip: Path) -> Path:
 
 
 def read_clip(clip: Path) -> Utterance:
+    """A GRID clip with its words and their times."""
     words = read_word_times(alignment_of(clip))
     return Utterance(clip, " ".join(word.label for word in words), words)
 

@@ -1,4 +1,4 @@
-"""Spectrograms, from sound or from a table of powers."""
+"""Spectrograms, from sound or from a table of powers. Lesson 01."""
 
 from collections.abc import Mapping
 from typing import Protocol

@@ -140,6 +140,7 @@ def _check_speaker(
         low, high = (speaker and speaker.pitch_range_hz) or estimate_pitch_range(recordings)
         seconds = screening.speech_seconds(speech)
         checkup.summaries.append(
-            f"{name}: {len(speech)} files, {seconds:.0f} s of speech, pitch sought from {low:.0f} to {high:.0f} Hz."
+            f"{name}: {len(speech)} files, {seconds:.0f} s of speech, "
+            f"pitch sought from {low:.0f} to {high:.0f} Hz."
         )
     return speech

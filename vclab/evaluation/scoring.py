@@ -1,4 +1,4 @@
-"""Scoring files: one converted recording against one target, or two folders of them."""
+"""Scoring files: one converted recording against one target, or two folders of them. Lesson 01."""
 
 from pathlib import Path
 

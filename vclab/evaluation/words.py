@@ -1,4 +1,4 @@
-"""Word errors, as a speech recogniser makes them. They stand in for a listener's."""
+"""Word errors, as a speech recogniser makes them. They stand in for a listener's. Lesson 10."""
 
 import functools
 from collections.abc import Callable, Sequence

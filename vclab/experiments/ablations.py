@@ -23,6 +23,7 @@ STEPS = {
             "least_frames",
             "ensemble",
             "source_floor",
+            "trusted_band",
         ],
         "realignment": ["realign"],
         "phone evidence": ["phone_dimensions"],

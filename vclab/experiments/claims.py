@@ -36,6 +36,7 @@ class Claim:
 
 
 def verdict_table(claims: Iterable[Claim]) -> pd.DataFrame:
+    """One row for each claim."""
     return pd.DataFrame([claim.judged() for claim in claims])
 
 
@@ -54,5 +55,6 @@ def per_sentence(results: pd.DataFrame, measure: str, **wanted: Any) -> pd.Serie
 
 
 def markdown(table: pd.DataFrame) -> str:
+    """A table as Markdown, without its index."""
     rows = [table.columns, ["---"] * len(table.columns), *table.to_numpy()]
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)

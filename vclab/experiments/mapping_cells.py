@@ -1,4 +1,4 @@
-"""The experiments of the mapping paper, on ARCTIC both ways with the `paper` presets."""
+"""The experiments of the mapping paper, on ARCTIC both ways with the `paper` presets. Lesson 10."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -85,6 +85,7 @@ def run(direction: str, system: str, size: int, count: int, with_words: bool) ->
 
 @functools.lru_cache(maxsize=1)
 def training_speech(direction: str) -> list[Features]:
+    """The target's 300 training sentences, with automatic phone times."""
     return with_phone_times(
         read_speaker(load_corpus(DIRECTIONS[direction]).target_only_train, Analysis())
     )

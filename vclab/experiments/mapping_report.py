@@ -79,6 +79,7 @@ def claims(results: pd.DataFrame) -> Iterator[Claim]:
 
 
 def figures(results: pd.DataFrame) -> dict[str, Picture]:
+    """The figures of the report, by file stem."""
     return {"sizes": size_figure(results)}
 
 

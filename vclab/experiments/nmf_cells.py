@@ -1,4 +1,4 @@
-"""The experiments of the NMF paper (§4), on GRID s1 to s4 with the `paper` presets."""
+"""The experiments of the NMF paper (§4), on GRID s1 to s4 with the `paper` presets. Lesson 06."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -73,7 +73,7 @@ def run(
     noise_name: str,
     noise: str | Recording | None,
     snr_db: float,
-    runs: list[Run],
+    runs: Sequence[Run],
 ) -> Outcome:
     """Every system hears the same mixture, and is scored on the same frames."""
     source, target_utterance = getattr(load_corpus("grid"), split)[index]
@@ -120,7 +120,8 @@ def run(
 
 
 def _convert(system: str, beta: float, noisy: Features) -> Features:
-    assert noisy.lips is not None
+    lips = noisy.lips
+    assert lips is not None
     if system == "no-conversion":
         return noisy
     if system == "mean-frame":
@@ -128,9 +129,9 @@ def _convert(system: str, beta: float, noisy: Features) -> Features:
     if system == "gmm":
         return _model("joint-gmm").map(noisy).features
     if system == "frozen-lips":
-        noisy = replace(noisy, lips=np.tile(noisy.lips.mean(axis=0), (len(noisy), 1)))
+        noisy = replace(noisy, lips=np.tile(lips.mean(axis=0), (len(noisy), 1)))
     elif system == "reversed-lips":
-        noisy = replace(noisy, lips=noisy.lips[::-1])
+        noisy = replace(noisy, lips=lips[::-1])
     model = _model("nmf", lip_offset="single") if system == "single-offset" else _model("nmf")
     solver = "multiplicative" if system.endswith("300-iterations") else "active-set"
     return model.adjusted(lip_weight=beta, solver=solver).map(noisy).features
@@ -138,6 +139,7 @@ def _convert(system: str, beta: float, noisy: Features) -> Features:
 
 @functools.cache
 def training_speech() -> tuple[list[Features], list[Features]]:
+    """The source's clips, with lips, and the target's sentences."""
     corpus = load_corpus("grid")
     sources = with_lips_if_filmed(read_speaker(corpus.source_train, PRESET.analysis))
     return sources, read_speaker(corpus.target_train, PRESET.analysis)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from vclab.experiments.claims import Claim, per_sentence, select
 LIPS, AUDIO = "multimodal-nmf", "audio-nmf"
 
 
-def chosen_beta(results: pd.DataFrame, system: str = LIPS, **condition: object) -> float:
+def chosen_beta(results: pd.DataFrame, system: Any = LIPS, **condition: Any) -> float:
     """The β with the lowest MCD on the development split. The test split has no say."""
     means = (
         select(results, split="development", system=system, **condition)
@@ -23,6 +24,7 @@ def chosen_beta(results: pd.DataFrame, system: str = LIPS, **condition: object) 
 
 
 def claims(results: pd.DataFrame) -> Iterator[Claim]:
+    """The claims of §4.2 and our controls, in dB of MCD or, for Eq. 9, in MCDR."""
     test = select(results, split="test")
     score = partial(per_sentence, test)
 
@@ -95,10 +97,12 @@ def claims(results: pd.DataFrame) -> Iterator[Claim]:
 
 
 def recorded_noises(results: pd.DataFrame) -> list[str]:
+    """The noises of Table 2 that were run."""
     return [noise for noise in results.noise.unique() if noise not in ("white", "clean")]
 
 
 def figures(results: pd.DataFrame) -> dict[str, Picture]:
+    """The figures of the report, by file stem."""
     return {"figure-6": figure_6(results)}
 
 

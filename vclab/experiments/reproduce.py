@@ -60,7 +60,9 @@ def reproduce(
         corpora = [load_corpus(name) for name in mapping_cells.DIRECTIONS.values()]
         cells, prepare = (
             [*mapping_cells.cells(quick=quick)],
-            lambda: [mapping_cells.training_speech(one) for one in {cell.args[0] for cell in cells}],
+            lambda: [
+                mapping_cells.training_speech(one) for one in {cell.args[0] for cell in cells}
+            ],
         )
     utterances = [
         one
@@ -105,6 +107,7 @@ def verdicts(paper: str, results: pd.DataFrame) -> pd.DataFrame:
 
 
 def report(paper: str, results: pd.DataFrame) -> str:
+    """The verdicts and the tables, as Markdown."""
     parts = [f"# {paper}", f"{RECIPE}. {REMARKS[paper]}", markdown(verdicts(paper, results))]
     for name, table in REPORTS[paper].tables(results).items():
         parts += [f"## {name}", markdown(table.round(2).reset_index())] if len(table) else []

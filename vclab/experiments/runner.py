@@ -13,7 +13,6 @@ from typing import Any
 import joblib
 import pandas as pd
 import pooch
-from tqdm.auto import tqdm
 
 from vclab.corpora.corpus import Utterance
 from vclab.speech.media import save_recording
@@ -22,6 +21,7 @@ from vclab.support.errors import VclabError
 from vclab.support.extras import require_extra
 from vclab.support.files import atomic_write
 from vclab.support.notices import muted
+from vclab.support.parallel import progress
 
 PACKAGE = Path(__file__).parents[1]
 RESULT_MAKERS = ("algorithms", "corpora", "evaluation", "experiments", "speech", "systems")
@@ -64,8 +64,8 @@ def run_cells(
             warnings.filterwarnings("ignore", "A worker stopped")
             run = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator_unordered")
             finished = run(joblib.delayed(_numbered)(index, cells[index]) for index in waiting)
-            for index, outcome in tqdm(
-                finished, "Cells", len(cells), initial=len(cells) - len(waiting)
+            for index, outcome in progress(
+                finished, "Cells", len(cells), done=len(cells) - len(waiting)
             ):
                 for stem, sound in outcome.sounds.items():
                     save_recording(sound, sound_folder / f"{stem}.wav", overwrite=True)

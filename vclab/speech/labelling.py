@@ -1,4 +1,4 @@
-"""Phone times for many recordings at once."""
+"""Phone times for many recordings at once. Lesson 09."""
 
 from collections.abc import Sequence
 from dataclasses import replace

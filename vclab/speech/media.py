@@ -1,5 +1,6 @@
 """Reading audio and video files, and writing WAV files."""
 
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write
 from vclab.support.types import AnyPath, Array
 
+UNKNOWN_RIFF_SIZE = 0x7FFF0000  # and above: written to a pipe, with no way back to the header
 LONGEST_FILE_MINUTES = 60
 LONGEST_TRAINING_MINUTES = 180  # for one speaker
 
@@ -32,6 +34,10 @@ def load_recording(path: AnyPath, *, mouth_box: Box | None = None) -> Recording:
                 pieces += [part.to_ndarray().mean(axis=0) for part in to_float.resample(frame)]
                 seconds += frame.samples / rate
             _check_length(path, seconds)  # a browser's recording does not state its length
+        if _is_cut_short(path, container, seconds):
+            raise VclabError(
+                f"{path}: is cut short, after {seconds:.1f} s. Copy or export it again."
+            )
         has_pictures = any(
             not stream.disposition & av.stream.Disposition.attached_pic  # cover art is no video
             for stream in container.streams.video
@@ -74,6 +80,18 @@ def save_recording(recording: Recording, path: AnyPath, *, overwrite: bool = Fal
 
 def _stated_seconds(container: InputContainer) -> float:
     return (container.duration or 0) / av.time_base
+
+
+def _is_cut_short(path: Path, container: InputContainer, decoded_seconds: float) -> bool:
+    """Whether the header promises more than the file holds. FFmpeg reads on without a word."""
+    stated, bit_rate = _stated_seconds(container), container.streams.audio[0].bit_rate or 0
+    actual = path.stat().st_size
+    # A length that FFmpeg only estimated fits the file's size, and promises nothing.
+    if decoded_seconds < 0.9 * stated - 0.2 and stated * bit_rate / 8 > 1.1 * actual:
+        return True
+    with path.open("rb") as file:  # for WAV it hides the header's length
+        kind, size = struct.unpack("<4sI", file.read(8))
+    return kind == b"RIFF" and actual + 1024 < size < UNKNOWN_RIFF_SIZE
 
 
 def _check_length(path: Path, seconds: float) -> None:

@@ -1,4 +1,7 @@
-"""Automatic word and phone times, by forced alignment with pocketsphinx's English model."""
+"""Automatic word and phone times, by forced alignment with pocketsphinx's English model.
+
+Lesson 09.
+"""
 
 import functools
 import re

@@ -36,12 +36,14 @@ def clipped_share(recording: Recording) -> float:
 
 
 def clipping_concern(recording: Recording) -> str | None:
+    """What to tell the user, if the recording is clipped."""
     if (share := clipped_share(recording)) <= MOST_CLIPPED:
         return None
     return f"{recording.name}: is clipped in {share:.1%} of its samples. Record at a lower level."
 
 
 def noise_concern(features: Features) -> str | None:
+    """What to tell the user, if the recording is noisy."""
     if (ratio := snr_db(features)) >= LEAST_SNR_DB:
         return None
     return (
@@ -50,6 +52,7 @@ def noise_concern(features: Features) -> str | None:
 
 
 def shortage(speech: Sequence[Features], speaker: str) -> str | None:
+    """What to tell the user, if there is too little speech to train on."""
     if (seconds := speech_seconds(speech)) >= LEAST_SPEECH_SECONDS:
         return None
     return (
@@ -64,6 +67,7 @@ def snr_db(features: Features) -> float:
 
 
 def speech_seconds(speech: Sequence[Features]) -> float:
+    """How long the speaker talks, pauses left out."""
     return sum(float(one.is_speech.sum()) * one.analysis.hop_seconds for one in speech)
 
 

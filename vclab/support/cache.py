@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,9 @@ CACHE_LIMIT = "3G"
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+# joblib rebuilds a damaged entry by itself. Its traceback would only alarm.
+logging.getLogger("joblib").addFilter(lambda note: "while loading results" not in note.getMessage())
+
 
 def cache_folder() -> Path:
     """Where derived features live: `VCLAB_CACHE`, or the user's cache folder."""
@@ -27,7 +31,7 @@ def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
     @functools.cache
     def stored_in(folder: Path) -> Callable[Arguments, Result]:
-        return joblib.Memory(folder / module_version, verbose=0).cache(function)
+        return _memory(folder / module_version).cache(function)
 
     @functools.wraps(function)
     def look_up(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -38,4 +42,11 @@ def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
 def trim_cache() -> None:
     """Drop the entries that have gone unused longest, until the cache is under its limit."""
-    joblib.Memory(cache_folder(), verbose=0).reduce_size(bytes_limit=CACHE_LIMIT)
+    _memory(cache_folder()).reduce_size(bytes_limit=CACHE_LIMIT)
+
+
+def _memory(folder: Path) -> joblib.Memory:
+    try:
+        return joblib.Memory(folder, verbose=0)
+    except OSError:  # with nowhere to write, everything is simply computed afresh
+        return joblib.Memory(None)

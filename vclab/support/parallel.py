@@ -1,6 +1,7 @@
 """Loops that use every core."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,12 @@ core_count = functools.cache(joblib.cpu_count)
 def chunks(count: int, size: int = 4096) -> list[slice]:
     """Slices that cover `count` rows, to keep the memory for long inputs in bounds."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def progress(items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterable[Item]:
+    """A progress bar that appears only if the wait is long. `TQDM_DISABLE=1` hides it."""
+    hidden = bool(os.environ.get("TQDM_DISABLE"))  # tqdm's notebook bar overlooks its own switch
+    return tqdm(items, label, total, leave=False, delay=1, initial=done, disable=hidden)
 
 
 def single_threaded_blas() -> AbstractContextManager[object]:
@@ -75,7 +82,7 @@ def keep_usable(step: Callable[[Item], Result], items: Sequence[Item], label: st
 
 
 def _collect(results: Iterable[Result], total: int, label: str | None) -> list[Result]:
-    return list(tqdm(results, label, total, leave=False, delay=1) if label else results)
+    return list(progress(results, label, total) if label else results)
 
 
 @functools.lru_cache(maxsize=1)

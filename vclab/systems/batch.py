@@ -1,4 +1,4 @@
-"""Converting many files, so that none is lost and one bad file stops no other."""
+"""Converting many files, so that none is lost and one bad file stops no other. Lesson 13."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The result of a conversion."""
+"""The result of a conversion. Lesson 00."""
 
 from dataclasses import dataclass
 from typing import Any

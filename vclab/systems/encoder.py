@@ -1,4 +1,7 @@
-"""A pretrained speech encoder, whose middle layers say what is said more than who says it."""
+"""A pretrained speech encoder, whose middle layers say what is said more than who says it.
+
+Lesson 12.
+"""
 
 import functools
 from typing import Any

@@ -12,6 +12,7 @@ from vclab.algorithms.neighbours import nearest
 from vclab.algorithms.regression import Regression
 from vclab.speech.features import Features
 from vclab.speech.pairing import Stretch, parallel_stretches
+from vclab.speech.world import BINS
 from vclab.support.errors import VclabError
 from vclab.support.parallel import map_threads
 from vclab.support.types import Array
@@ -37,11 +38,15 @@ class JointGmmSettings:
     source_floor: float = 0.0  # added to the source's variances, as a share of the global ones
     phone_dimensions: int = 0  # of the SI classifier's evidence, as more input
     exemplar_share: float = 0.0  # how far to pull the result towards real target frames
+    trusted_band: float = 1.0  # of the input: resampling and codecs each cut the top differently
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if min(self.ensemble, self.least_frames) < 1 or self.exemplar_share > 1:
-            raise VclabError("ensemble and least_frames start at 1, and exemplar_share ends at 1.")
+        if (
+            min(self.ensemble, self.least_frames) < 1
+            or max(self.exemplar_share, self.trusted_band) > 1
+        ):
+            raise VclabError("ensemble and least_frames start at 1, and shares end at 1.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +71,7 @@ class JointGmm:
         if settings.phone_dimensions:
             system, evidence = system._with_phone_axes(sources)
         inputs = {
-            s: np.hstack([system._timbre(s), e]) for s, e in zip(sources, evidence, strict=True)
+            s: np.hstack([system._heard(s), e]) for s, e in zip(sources, evidence, strict=True)
         }
         outputs = {target: system._timbre(target) for target in targets}
 
@@ -101,7 +106,7 @@ class JointGmm:
             evidence = (
                 phone_evidence(self.classifier.log_posteriors(source), source) @ self.phone_axes
             )
-        frames = np.hstack([self._timbre(source), evidence])
+        frames = np.hstack([self._heard(source), evidence])
         each_mean, each_variance, chosen = zip(
             *(r.predict(frames) for r in self.regressions), strict=True
         )
@@ -123,6 +128,12 @@ class JointGmm:
 
     def _timbre(self, features: Features) -> Array:
         return with_deltas(features.mel_cepstrum[:, 1:], int(self.settings.deltas))
+
+    def _heard(self, source: Features) -> Array:
+        """The source's timbre, with the envelope held level above the trusted band."""
+        envelope, edge = source.envelope.copy(), round(self.settings.trusted_band * (BINS - 1))
+        envelope[:, edge:] = envelope[:, [edge]]
+        return self._timbre(replace(source, envelope=envelope))
 
     def _with_phone_axes(self, sources: Sequence[Features]) -> tuple[Self, list[Array]]:
         """Find the evidence's principal axes. Also returns each source's evidence along them."""

@@ -1,4 +1,4 @@
-"""The methods by name, and their presets. A preset is only a set of settings."""
+"""The methods by name, and their presets. A preset is only a set of settings. Lesson 12."""
 
 import math
 from dataclasses import dataclass, fields, replace
@@ -92,6 +92,7 @@ PRESETS = {
                 source_floor=0.01,
                 phone_dimensions=32,
                 exemplar_share=0.45,
+                trusted_band=0.9,
             ),
             replace(NATURAL, source_detail=0.1),
         ),
@@ -125,6 +126,7 @@ PRESETS = {
 
 
 def find_preset(method: str, preset: str) -> Preset:
+    """A method's preset by name: "best" or "paper"."""
     if method not in PRESETS:
         raise VclabError(f"There is no method {method!r}. Choose from {', '.join(PRESETS)}.")
     if preset not in PRESETS[method]:

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from vclab.algorithms.mlpg import generate, with_deltas
 from vclab.algorithms.neighbours import nearest
 from vclab.speech.features import Features
+from vclab.support.parallel import progress
 from vclab.support.types import Array
 from vclab.systems import encoder
 from vclab.systems.interface import Mapping
@@ -43,8 +43,8 @@ class NeuralExemplar:
         targets: Sequence[Features],
         settings: NeuralExemplarSettings,
     ) -> Self:
-        progress = tqdm(targets, "Encoding", leave=False, delay=1)
-        keys, places = zip(*(_keys(target, settings) for target in progress), strict=True)
+        waiting = progress(targets, "Encoding", len(targets))
+        keys, places = zip(*(_keys(target, settings) for target in waiting), strict=True)
         starts = np.cumsum([0, *map(len, targets)])
         rows = np.concatenate([start + own for start, own in zip(starts, places, strict=False)])
         timbre = np.vstack([target.mel_cepstrum[:, 1:] for target in targets], dtype=np.float32)

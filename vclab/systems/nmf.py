@@ -52,7 +52,8 @@ class ExemplarNmf:
         pairs = [stretch.aligned() for stretch in parallel_stretches(sources, targets)]
         frames, averager = exemplars.twin_averager(pairs)
         kept = _evenly(np.arange(averager.shape[0]), settings.max_exemplars)
-        averager = averager[kept]
+        if len(kept) < (offered := averager.shape[0]):
+            notify(f"The dictionary was thinned from {offered:,} to {len(kept):,} exemplars.")
         twins = [exemplars.target_part(p.target, p.target_frames, settings) for p in pairs]
         voicing = np.concatenate([source.f0[rows] > 0 for source, rows in frames.items()])[kept]
 
@@ -71,12 +72,7 @@ class ExemplarNmf:
                 for source, rows in frames.items()
             ]
             lips = np.vstack(parts)[kept]
-        if (
-            len(kept) < (available := sum(map(len, audio)))
-            and len(kept) == NmfSettings.max_exemplars
-        ):
-            notify(f"The dictionary was thinned from {available:,} to {len(kept):,} exemplars.")
-        target = averager @ np.vstack(twins)
+        target = averager[kept] @ np.vstack(twins)
         return cls(settings, np.vstack(audio)[kept], lips, target, voicing, gains, offset)
 
     @property
@@ -98,9 +94,8 @@ class ExemplarNmf:
         speech, noise = activity[:, : len(self.target)], activity[:, len(self.target) :]
         converted = self.rebuild(source, speech)
         if self.settings.log_domain:
-            converted = converted.with_power(
-                self._speech_power(source, speech, noise, noise_frames)
-            )
+            power = self._speech_power(source, speech, noise, noise_frames)
+            converted = converted.with_power(power)
         details = {
             "activity": speech,
             "noise_activity": noise,

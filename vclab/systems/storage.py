@@ -1,4 +1,7 @@
-"""Dataclasses of arrays and settings as `.npz` files. Nothing is pickled, so no file runs code."""
+"""Dataclasses of arrays and settings as `.npz` files. Nothing is pickled, so no file runs code.
+
+Lesson 13.
+"""
 
 import json
 import zipfile

@@ -16,7 +16,7 @@ from vclab.teaching.widgets import PLACEHOLDER
 
 
 class ListeningBooth(anywidget.AnyWidget):
-    """The exported page as a widget. Each answer goes at once to its listener's file in `folder`."""
+    """The exported page as a widget. Each answer goes at once to a file in `folder`."""
 
     _esm = SCRIPT.read_text("utf-8")
     test = traitlets.Dict().tag(sync=True)

@@ -1,4 +1,4 @@
-"""A blind listening test, and its export as one page."""
+"""A blind listening test, and its export as one page. Lesson 11."""
 
 import hashlib
 import json

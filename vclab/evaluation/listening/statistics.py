@@ -1,4 +1,7 @@
-"""Mean opinion scores. The listener is the unit: one person's many answers count as one mean."""
+"""Mean opinion scores. The listener is the unit: one person's many answers count as one mean.
+
+Lesson 11.
+"""
 
 from itertools import combinations
 

@@ -1,4 +1,4 @@
-"""The CSV files of a listening test, also after they have been through a spreadsheet."""
+"""The CSV files of a listening test, also after they have been through a spreadsheet. Lesson 11."""
 
 import csv
 import re

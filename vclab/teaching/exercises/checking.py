@@ -4,7 +4,7 @@ import copy
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from IPython.display import Markdown
@@ -15,7 +15,6 @@ from vclab.teaching.panels import show_source
 
 TRIALS = 4
 Answer = Callable[..., Any]
-Reference = TypeVar("Reference", bound=Answer)
 Inputs = Callable[[np.random.Generator], tuple[Any, ...]]
 
 
@@ -39,10 +38,10 @@ class Feedback:
         return textwrap.fill(self.text, 100)
 
 
-def exercise(inputs: Inputs, mistakes: dict[str, Answer]) -> Callable[[Reference], Reference]:
+def exercise(inputs: Inputs, mistakes: dict[str, Answer]) -> Callable[[Answer], Answer]:
     """Register a reference answer under its own name."""
 
-    def register(reference: Reference) -> Reference:
+    def register(reference: Answer) -> Answer:
         EXERCISES[reference.__name__] = Exercise(reference, inputs, mistakes)
         return reference
 

@@ -55,7 +55,8 @@ def mean_distortion(first: Array, second: Array) -> float:
 DISCUSSIONS["two windows"] = """
 Harmonics 100 Hz apart need a Hann window of about 30 ms or more, three periods, before they come
 apart. A burst of 5 ms needs a window not much longer than itself. No single window does both.
-WORLD's way out is to let the window follow the pitch: always three periods, however long those are.
+WORLD's way out is to let the window follow the pitch: always three periods, however long those
+are.
 """
 
 # Lesson 02
@@ -158,10 +159,10 @@ def cheapest_path_cost(distances: Array) -> float:
 
 
 DISCUSSIONS["a missing sound"] = """
-The solver still explains the frame, with whichever exemplars come closest, such as a mix of "s" and
-"f" for a missing "sh". Their twins are the target's "s" and "f", so the output is in the right voice
-but has a blurred or wrong sound. You can spot this with no target at hand: `kl_cost` is high in
-just those frames.
+The solver still explains the frame, with whichever exemplars come closest, such as a mix of "s"
+and "f" for a missing "sh". Their twins are the target's "s" and "f", so the output is in the
+right voice but has a blurred or wrong sound. You can spot this with no target at hand: `kl_cost`
+is high in just those frames.
 """
 
 # Lesson 04
@@ -219,9 +220,10 @@ def join_streams(audio: Array, lips: Array, beta: float) -> Array:
 
 DISCUSSIONS["what lips cannot say"] = """
 "p", "b" and "m" look alike: they differ in the vocal folds and the soft palate. "t", "d", "n" and
-"l" hide behind the teeth, and "k" and "g" are made too far back to see. Lips tell *where* a sound is
-made, if that is near the front. Sound tells *how* it is made, and voicing and nasality survive noise
-well, because they show at low frequencies where speech is strong. The two complement each other.
+"l" hide behind the teeth, and "k" and "g" are made too far back to see. Lips tell *where* a sound
+is made, if that is near the front. Sound tells *how* it is made, and voicing and nasality survive
+noise well, because they show at low frequencies where speech is strong. The two complement each
+other.
 """
 
 # Lesson 05
@@ -272,10 +274,10 @@ def noise_gain(speech: Array, noise: Array, snr_db: float) -> float:
 
 
 DISCUSSIONS["a door slams"] = """
-Nothing in the margins resembles the slam, so speech exemplars must explain it, and the target says
-something loud. Lips help a little, as a closed mouth argues against a vowel. Two real cures are to
-add exemplars of likely noises to the dictionary beforehand, or to learn a few noise bases from the
-input itself with `update_dictionary` while the speech exemplars stay fixed.
+Nothing in the margins resembles the slam, so speech exemplars must explain it, and the target
+says something loud. Lips help a little, as a closed mouth argues against a vowel. Two real cures
+are to add exemplars of likely noises to the dictionary beforehand, or to learn a few noise bases
+from the input itself with `update_dictionary` while the speech exemplars stay fixed.
 """
 
 # Lesson 06
@@ -313,9 +315,10 @@ def honest_score(development: Array, test: Array) -> float:
 
 
 DISCUSSIONS["a better experiment"] = """
-More sentences narrow the intervals: four times as many halve them. But every sentence here comes from
-one pair of speakers, so no number of them says how the method does on other faces. More speakers
-would be worth more, with the speaker, not the sentence, as the unit that the bootstrap draws.
+More sentences narrow the intervals: four times as many halve them. But every sentence here comes
+from one pair of speakers, so no number of them says how the method does on other faces. More
+speakers would be worth more, with the speaker, not the sentence, as the unit that the bootstrap
+draws.
 """
 
 # Lesson 07
@@ -367,9 +370,9 @@ def match_variance(trajectory: Array, wanted_variance: Array) -> Array:
 
 DISCUSSIONS["the best guess"] = """
 The mean of all plausible outputs has the least squared error, and it is blurred because those
-outputs have their peaks in different places. Any single one of them is sharp, but is on average √2
-times as far from the truth. MCD rewards the mean, and ears reward the sharp one. So never tune on MCD
-alone: keep a measure of variance or of intelligibility beside it.
+outputs have their peaks in different places. Any single one of them is sharp, but is on average
+√2 times as far from the truth. MCD rewards the mean, and ears reward the sharp one. So never tune
+on MCD alone: keep a measure of variance or of intelligibility beside it.
 """
 
 # Lesson 08
@@ -404,10 +407,10 @@ def pulse_train(rate: int, f0: int, length: int) -> Array:
 
 
 DISCUSSIONS["a man and a woman"] = """
-A longer vocal tract lowers every formant, so a man's vowel may lie nearest to a *different* vowel of
-a woman's. The errors are systematic, and more mixtures do not mend them. Two cures: move the source
-towards the target first (remove its mean, stretch its frequency axis), or do the recognising with a
-model that has heard many voices. Lesson 09 takes the second.
+A longer vocal tract lowers every formant, so a man's vowel may lie nearest to a *different* vowel
+of a woman's. The errors are systematic, and more mixtures do not mend them. Two cures: move the
+source towards the target first (remove its mean, stretch its frequency axis), or do the
+recognising with a model that has heard many voices. Lesson 09 takes the second.
 """
 
 # Lesson 09
@@ -444,10 +447,10 @@ def nearest_mixture(shifted: Array, means: Array, variances: Array) -> int:
 
 
 DISCUSSIONS["frame by frame"] = """
-Eq. 12 judges every 5 ms on its own, though a phone lasts some 80 ms. A recogniser can see further in
-two ways: by charging for each change of unit and finding the best path (the Viterbi algorithm), or
-by looking at the frames on both sides before it decides. Lesson 12 takes the second way, and also
-stops forcing a single choice.
+Eq. 12 judges every 5 ms on its own, though a phone lasts some 80 ms. A recogniser can see further
+in two ways: by charging for each change of unit and finding the best path (the Viterbi
+algorithm), or by looking at the frames on both sides before it decides. Lesson 12 takes the
+second way, and also stops forcing a single choice.
 """
 
 # Lesson 10
@@ -479,8 +482,8 @@ def pitch_error(converted: Array, target: Array) -> float:
 
 DISCUSSIONS["fooling the measures"] = """
 The unconverted source has almost no word errors. A constant frame has no jumps at all. Random
-cepstra can have exactly the target's variance. Each measure can be won by something useless, but no
-useless thing wins them all, which is why they are reported together, beside a baseline.
+cepstra can have exactly the target's variance. Each measure can be won by something useless, but
+no useless thing wins them all, which is why they are reported together, beside a baseline.
 """
 
 # Lesson 11
@@ -507,6 +510,9 @@ def standard_error(scores: Array) -> float:
     {
         "That is the unpaired statistic. Subtract listener by listener first.": (
             lambda a, b: (b - a).mean() / np.sqrt((a.var(ddof=1) + b.var(ddof=1)) / len(a))
+        ),
+        "Estimate the spread with n − 1: pass ddof=1.": (
+            lambda a, b: (b - a).mean() / (b - a).std() * np.sqrt(len(a))
         ),
         "The gain is second minus first.": lambda a, b: paired_t(b, a),
     },
@@ -549,17 +555,15 @@ def nearest_mean(query: Array, keys: Array, values: Array, count: int) -> Array:
 
 @exercise(
     lambda r: (r.dirichlet(np.ones(3)), r.uniform(0.1, 9, (3, 6))),
-    {
-        "That is the mix of the magnitudes, in which one loud exemplar fills every valley.": np.matmul
-    },
+    {"That mixes the magnitudes, so one loud twin fills every valley.": np.matmul},
 )
 def mix_in_log(weights: Array, magnitudes: Array) -> Array:
     return np.exp(weights @ np.log(magnitudes))
 
 
 DISCUSSIONS["what is left"] = """
-Timing, accent and the shape of the intonation all pass through unchanged, and listeners use each of
-them to know a speaker. Changing them means letting the output have another length than the input,
-which no frame-to-frame system can do. Sequence-to-sequence models can, and pay for it by sometimes
-skipping or repeating words.
+Timing, accent and the shape of the intonation all pass through unchanged, and listeners use each
+of them to know a speaker. Changing them means letting the output have another length than the
+input, which no frame-to-frame system can do. Sequence-to-sequence models can, and pay for it by
+sometimes skipping or repeating words.
 """

@@ -9,7 +9,9 @@ from vclab.teaching.widgets import Explorer
 
 def widget_makers() -> dict[str, Callable[[], Explorer]]:
     """Every lesson's widgets by name, for the tests and the benchmark that drive them all."""
-    modules = {one.name: import_module(f"{__name__}.{one.name}") for one in pkgutil.iter_modules(__path__)}
+    modules = {
+        one.name: import_module(f"{__name__}.{one.name}") for one in pkgutil.iter_modules(__path__)
+    }
     return {
         f"{lesson}.{name}": maker
         for lesson, module in modules.items()

@@ -96,7 +96,7 @@ def noise_view(
         figure,
         "The noisy input, its conversion, the exemplars in use, and the speech and noise shares.",
     )
-    caption = f"MCD to the target: {score(speech):.1f} dB before, {score(conversion.features):.1f} dB after."
+    caption = f"MCD: {score(speech):.1f} dB before, {score(conversion.features):.1f} dB after."
     return Panel(picture, caption, {"input": speech.recording, "converted": conversion.recording})
 
 

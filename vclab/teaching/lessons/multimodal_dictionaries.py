@@ -53,7 +53,7 @@ def _show(axes: Axes, picture: Array, title: str) -> None:
 
 def word_mouths_view() -> Picture:
     words = clip().recording.words
-    figure, grid = new_figure(2, len(words), height=0.7 + 11 / len(words))
+    figure, grid = new_figure(2, len(words), height=2.5, width=min(1.6 * len(words), 9))
     for column, word in zip(grid.T, words, strict=True):
         for axes, share, title in zip(
             column, (0.1, 0.6), (f"“{word.label}” begins", "and goes on"), strict=True
@@ -83,9 +83,7 @@ def scrub_view(seconds: float) -> Panel:
             speech.lips[:, number] - speech.lips[:, number].mean(),
             label=f"no. {number}",
         )
-    axes["l"].set(
-        xlim=(0, speech.recording.seconds), xlabel="Time (s)", ylabel="Coefficient, less its mean"
-    )
+    axes["l"].set(xlim=(0, speech.recording.seconds), xlabel="Time (s)", ylabel="Less its mean")
     axes["l"].legend(loc="lower right", fontsize=8)
     axes["s"].set_xlabel("")
     axes["s"].axvline(seconds, color="white")
@@ -144,7 +142,7 @@ def rebuild_widget() -> Explorer:
 def offsets_view() -> Picture:
     lips = clip().lips
     assert lips is not None
-    shown = 1 + np.argsort(-lips[:, 1:].std(axis=0))[:3]
+    shown = [9, 21, 35]
     versions = {
         "As they come": lips,
         "One offset for all": lips - lips.min(),

@@ -168,7 +168,7 @@ def size_view(size: int) -> Panel:
     curve.set(xlabel="Exemplars", ylabel="MCD to the target (dB)")
     curve.legend()
     draw_frames(picture, conversion.features.envelope, source, f"Converted with {size:,} exemplars")
-    alt = "MCD falls quickly and then slowly as the dictionary grows; beside it, one converted envelope."
+    alt = "MCD falls ever more slowly as the dictionary grows; beside it, one conversion."
     return Panel(Picture.of(figure, alt), "", {f"{size:,} exemplars": conversion.recording})
 
 

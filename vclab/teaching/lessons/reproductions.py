@@ -14,7 +14,7 @@ from vclab.teaching.panels import Panel
 from vclab.teaching.widgets import Explorer, choice, slider
 
 _results = functools.cache(stored_results)
-CONDITIONS = {
+CONDITIONS: dict[str, dict[str, object]] = {
     **{f"white, {snr_db} dB": {"noise": "white", "snr_db": snr_db} for snr_db in (0, 10, 20)},
     **{noise: {"noise": noise} for noise in ("clean", "restaurant", "crowd", "street", "train")},
 }

@@ -100,13 +100,13 @@ def frame_view(percent: float) -> Panel:
     return Panel(
         Picture.of(
             figure,
-            "One frame's likeliest phones, its shift from the SI to the SD cloud, and the chosen mixture.",
+            "One frame's likeliest phones, its shift, and the chosen SD mixture.",
         )
     )
 
 
 def frame_widget() -> Explorer:
-    return Explorer(frame_view, percent=slider("Place in speech (%)", range(0, 101, 2), 30))
+    return Explorer(frame_view, percent=slider("Place in speech (%)", range(0, 101, 2), 24))
 
 
 def fit_scores(sd_mixtures: int) -> tuple[float, float]:
@@ -129,7 +129,7 @@ def overfitting_view() -> Picture:
     axes.legend()
     return Picture.of(
         figure,
-        "With more mixtures the fit to training speech keeps rising; the fit to other speech does not.",
+        "More mixtures keep improving the fit to training speech, but not to other speech.",
     )
 
 
@@ -139,7 +139,8 @@ def size_view(si_model: str, sd_mixtures: int) -> Panel:
     figure, axes = new_figure(height=2.5)
     draw_frames(axes, conversion.features.envelope, source)
     draw_words(axes, source)
-    caption = f"Right phone in {phone_accuracy(model, source):.0f}% of frames. MCD {mcd(conversion.features, target):.0f} dB."
+    accuracy, distortion = phone_accuracy(model, source), mcd(conversion.features, target)
+    caption = f"Right phone in {accuracy:.0f}% of frames. MCD {distortion:.0f} dB."
     return Panel(
         Picture.of(figure, "The converted envelope."), caption, {"converted": conversion.recording}
     )

@@ -1,6 +1,5 @@
 """Lesson 08."""
 
-
 import numpy as np
 
 from vclab.display.style import BLUE, GREY, ORANGE, Picture, new_figure
@@ -52,7 +51,8 @@ def selection_widget() -> Explorer:
 
 def filter_view(kind: str = EXCITATIONS[0]) -> Panel:
     speech = data.pair()[1]
-    f0 = dict(zip(EXCITATIONS, (speech.f0, 0, 100, 250), strict=True))[kind] * np.ones(len(speech))
+    contours = [speech.f0, *(np.full(len(speech), hertz) for hertz in (0.0, 100.0, 250.0))]
+    f0 = contours[EXCITATIONS.index(kind)]
     source = excitation(f0, speech.analysis)
     output = mlsa_filter(source, speech.mel_cepstrum, speech.analysis)
     part = slice(start := vowel_frame(speech) * speech.analysis.hop_samples, start + 480)
@@ -75,7 +75,7 @@ def filter_widget() -> Explorer:
 
 
 def distance_moved(speech: Features, mixtures: int = 430) -> float:
-    """The mean distortion, in dB, between each input frame and the output frame that replaces it."""
+    """The mean distortion, in dB, between each input frame and its replacement."""
     output = codebook_model(mixtures).map(speech).features
     return float(
         frame_distortion(output.mel_cepstrum, speech.mel_cepstrum)[speech.is_speech].mean()

@@ -1,0 +1,101 @@
+from unicodedata import normalize
+
+import numpy as np
+import pytest
+import soundfile
+
+import vclab
+from vclab import VclabError
+from vclab.corpora.folder import read_folder
+from vclab.evaluation.checkup import check_folders
+from vclab.speech.noise import add_noise
+from vclab.speech.phones import spoken_words
+from vclab.teaching.recorder import Recorder
+
+
+@pytest.fixture
+def folders(sentences, tmp_path):
+    """Eight pairs in mixed formats, whose names differ in case, accent coding and extension."""
+    me, you = tmp_path / "me", tmp_path / "you"
+    me.mkdir(), you.mkdir()
+    for number, (source, target) in enumerate(
+        zip(sentences.source_train[:8], sentences.target_train, strict=False)
+    ):
+        rate = (8000, 16000, 44100, 96000)[number % 4]
+        soundfile.write(
+            me / normalize("NFD", f"Café {number}.WAV"), source.load().resampled(rate).samples, rate
+        )
+        soundfile.write(you / f"café {number}.flac", target.load().samples, 16000)
+    for clutter in (".DS_Store", "._Café 0.WAV", "notes.txt", "Thumbs.db"):
+        (me / clutter).write_bytes(b"\x00\x05\xff")
+    return me, you
+
+
+def test_a_folder_as_people_fill_it_is_fit_to_train_on(folders, caplog):
+    checkup = check_folders(*folders)
+    assert (checkup.problems, checkup.remarks, len(checkup.table)) == ([], [], 16)
+    assert "8 pairs" in repr(checkup)
+    vclab.train("nmf", source=folders[0], target=folders[1])
+    assert caplog.text == ""
+
+
+def test_each_fault_is_named_by_the_check_and_by_training(folders, sentences, caplog):
+    me, you = folders
+    said = [one.load() for one in sentences.target_train]
+    soundfile.write(you / "café 1.flac", said[30].samples, 16000)
+    soundfile.write(you / "café 2.flac", np.clip(8 * said[2].samples, -1, 1), 16000)
+    soundfile.write(you / "café 3.flac", add_noise(said[3], "rumble", snr_db=8).samples, 16000)
+    soundfile.write(you / "extra.flac", said[31].samples, 16000)
+    (you / "empty.mp3").touch()
+    checkup = check_folders(me, you)
+    vclab.train("nmf", source=me, target=you)
+    assert len(checkup.problems) == 2
+    for report in (repr(checkup), caplog.text):
+        assert "café 1.flac: seem to hold different words" in report
+        assert "café 2.flac: is clipped" in report
+        assert "café 3.flac: is only" in report
+        assert "extra.flac: the other speaker has no file" in report
+        assert "empty.mp3: cannot be read" in report
+
+
+def test_too_little_speech(speech, tmp_path):
+    soundfile.write(tmp_path / "one.wav", speech.samples, 16000)
+    assert "Record about twenty sentences" in check_folders(tmp_path).problems[0]
+    with pytest.raises(VclabError, match="Record about twenty sentences"):
+        vclab.train("model-mapping", target=tmp_path)
+
+
+def test_video_gets_a_contact_sheet(digits):
+    checkup = check_folders(digits.source_train[:5])
+    assert len(checkup.mouths) == 5
+    assert checkup.contact_sheet.png.startswith(b"\x89PNG")
+
+
+def test_transcripts_as_people_type_them(tmp_path):
+    (tmp_path / "Take.wav").touch()
+    (tmp_path / "take.TXT").write_bytes("\ufeffDon’t STOP,\r\nwell-read Tom!\r\n".encode())
+    assert spoken_words(read_folder(tmp_path)[0].text) == ["don't", "stop", "well", "read", "tom"]
+
+
+def test_two_files_of_one_name_are_ambiguous(tmp_path):
+    (tmp_path / "a.wav").touch(), (tmp_path / "A.mp3").touch()
+    with pytest.raises(VclabError, match="share a name"):
+        read_folder(tmp_path)
+
+
+def test_the_recorder_replaces_a_take_only_when_told_and_never_with_a_bad_one(sentences, tmp_path):
+    first, second = (one.path.read_bytes() for one in sentences.target_train[:2])
+    recorder = Recorder(tmp_path, {"one": "Hello."})
+    recorder.save_take("one", first)
+    kept = (tmp_path / "one.wav").read_bytes()
+    for name, content, overwrite in (
+        ("one", second, False),
+        ("one", b"", True),
+        ("../two", second, True),
+    ):
+        with pytest.raises(VclabError):
+            recorder.save_take(name, content, overwrite=overwrite)
+    assert (tmp_path / "one.wav").read_bytes() == kept
+    recorder.save_take("one", second, overwrite=True)
+    assert (tmp_path / "one.wav").read_bytes() != kept
+    assert recorder.recorded == ["one"]

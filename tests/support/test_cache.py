@@ -1,0 +1,72 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from vclab.speech import world
+from vclab.speech.features import analyse
+from vclab.speech.recording import Recording
+from vclab.speech.settings import Analysis
+from vclab.support import cache
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("VCLAB_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    calls, original = [], world.pyworld.cheaptrick
+    monkeypatch.setattr(
+        world.pyworld, "cheaptrick", lambda *a, **k: calls.append(1) or original(*a, **k)
+    )
+    return calls
+
+
+def test_entries_are_found_by_content_and_settings_not_by_name(folder, computed, speech):
+    analyse(speech)
+    analyse(Recording(speech.samples.copy(), speech.rate, "another name"))
+    assert len(computed) == 1
+    analyse(speech, Analysis(8000))
+    analyse(Recording(speech.samples[::-1], speech.rate, speech.name))
+    assert len(computed) == 3
+
+
+def test_a_damaged_entry_is_rebuilt_quietly(folder, computed, speech, caplog, capfd):
+    expected = analyse(speech).envelope
+    for path in folder.rglob("output.pkl"):
+        path.write_bytes(path.read_bytes()[:999])
+    for _ in range(2):
+        np.testing.assert_array_equal(analyse(speech).envelope, expected)
+    assert len(computed) == 2
+    assert "Traceback" not in caplog.text + capfd.readouterr().err
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing(folder, speech):
+    folder.write_text("a file is in the way")
+    assert analyse(speech).is_speech.any()
+    cache.trim_cache()
+
+
+def test_the_cache_is_trimmed_to_its_limit(folder, speech, monkeypatch):
+    analyse(speech)
+    monkeypatch.setattr(cache, "CACHE_LIMIT", "1K")
+    assert list(folder.rglob("output.pkl"))
+    cache.trim_cache()
+    assert not list(folder.rglob("output.pkl"))
+
+
+def test_two_processes_share_a_cold_cache(folder):
+    script = """
+from vclab.corpora.catalogue import load_corpus
+from vclab.speech.features import analyse_all
+speech = [one.load() for one in load_corpus("bundled").target_train[:12]]
+print(sum(float(one.envelope.sum()) for one in analyse_all(speech)))
+"""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    runs = [subprocess.Popen([sys.executable, "-c", script], **pipes) for _ in range(2)]
+    first, second = (float(run.communicate()[0].split()[-1]) for run in runs)
+    assert first == second > 0
