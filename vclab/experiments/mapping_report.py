@@ -11,9 +11,9 @@ MAPPING, TARGET_ONLY = "model-mapping", "target-gmm"
 MEASURES = {
     "mcd_db": "MCD (dB)",
     "wer_percent": "Word errors (%)",
-    "phone_accuracy_percent": "Frames with the right phone (%)",
+    "phone_accuracy_percent": "Right phones (%)",
     "jump_db": "Jump per frame (dB)",
-    "variance_ratio": "Variance over the target's",
+    "variance_ratio": "Variance ratio",
     "f0_error_cents": "F0 error (cents)",
 }
 
