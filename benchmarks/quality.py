@@ -187,6 +187,11 @@ def steps(options: argparse.Namespace) -> None:
             step, trained("nmf", "paper", "grid", 8000, **changes), "white, 0 dB", options.split
         )
     trial = CleanTrial(options.corpus, options.split)
+    table_head("`nmf`, clean", *trial.COLUMNS)
+    unfocused = trained(
+        "nmf", "best", options.corpus, 16000, focus_when_clean=False, source_detail=0
+    )
+    trial.score("best, without focus and source detail", unfocused.convert)
     for method in ("joint-gmm", "model-mapping"):
         table_head(f"`{method}`", *trial.COLUMNS)
         for step, changes in [*ladder(method).items()][1:-1]:  # `clean` has the two ends

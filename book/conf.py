@@ -26,11 +26,15 @@ include_patterns = [
 html_theme = "furo"
 html_math_renderer = "mathml"
 html_extra_path = ["start/index.html"]
+html_static_path = ["static"]
+html_css_files = ["book.css"]
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"
 nb_output_stderr = "error"
 autodoc_member_order = "bysource"
+autodoc_typehints = "none"  # the docstrings give shapes and units, which say more
+add_module_names = False
 autodoc_default_options = {"members": True}
 default_role = "literal"
 

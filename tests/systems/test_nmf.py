@@ -90,3 +90,12 @@ def test_a_large_dictionary_is_thinned_and_says_so(digits, caplog):
     parts = system.source_audio, system.source_lips, system.target, system.voicing
     assert [len(part) for part in parts] == [500] * 4
     assert "to 500 exemplars" in caplog.text
+
+
+def test_focus_helps_on_clean_speech_and_stays_out_of_noise(sentences, pair):
+    model = vclab.train("nmf", corpus=sentences, lips=False)
+    wide = model.adjusted(focus_when_clean=False, source_detail=0)
+    source, target = pair
+    assert mcd(model.map(source).features, target) < mcd(wide.map(source).features, target) - 0.2
+    noisy = analyse(add_noise(source.recording, snr_db=5))
+    assert mcd(model.map(noisy).features, wide.map(noisy).features) < 0.01

@@ -12,6 +12,7 @@ STEPS = {
         "smoothing": ["smoothing_seconds"],
         "wider, mean-free lips; β by SNR": ["lip_step", "remove_lip_mean", "lip_weight"],
         "voicing from exemplars": ["exemplar_voicing"],
+        "focus and source detail, if clean": ["focus_when_clean", "source_detail"],
         "the target's pitch and variance": ["map_pitch", "aperiodicity", "global_variance"],
     },
     "joint-gmm": {

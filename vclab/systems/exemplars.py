@@ -15,6 +15,7 @@ from vclab.speech.spectrum import mel_bands, mel_triangles
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
+FOCUS_DECAY, FOCUS_EXPONENT = 0.25, 0.4
 LIP_NEIGHBOURS = 2  # on each side (§4.1)
 
 
@@ -34,6 +35,7 @@ class NmfSettings:
     audio_neighbours: int = 0  # on each side
     audio_step: int = 4
     flattening: float = 0.0  # 1 would make the average speech spectrum flat
+    focus_when_clean: bool = False
     log_domain: bool = False  # mix the target's mel-cepstra in place of its magnitudes
     smoothing_seconds: float = 0.0
     exemplar_voicing: bool = False
@@ -66,6 +68,18 @@ def audio_part(bands: Array, band_gains: Array, settings: NmfSettings) -> Array:
     """Each frame's audio as an exemplar, (frames, D), summing to one. Lesson 03."""
     segments = stack_neighbours(bands * band_gains, settings.audio_neighbours, settings.audio_step)
     return unit_sum(segments)
+
+
+def focused(audio: Array, amount: float, settings: NmfSettings) -> Array:
+    """Audio parts (rows, D) for clean input, by an `amount` from 0 to 1. Lesson 12.
+
+    With no noise to see through, far neighbours only stand in the way of a close match. Nor need
+    sounds add any longer, so a root can give the weak bands more say.
+    """
+    offsets = np.arange(-settings.audio_neighbours, settings.audio_neighbours + 1)
+    weights = (FOCUS_DECAY ** (amount * np.abs(offsets))).astype(np.float32)
+    exponent = np.float32(1 - amount * (1 - FOCUS_EXPONENT))
+    return unit_sum(audio**exponent * np.repeat(weights, audio.shape[1] // len(offsets)))
 
 
 def signed_lips(features: Features, settings: NmfSettings) -> Array:

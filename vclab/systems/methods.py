@@ -74,8 +74,9 @@ PRESETS = {
                 log_domain=True,
                 smoothing_seconds=0.0125,
                 exemplar_voicing=True,
+                focus_when_clean=True,
             ),
-            NATURAL,
+            replace(NATURAL, source_detail=0.2),
         ),
     },
     "joint-gmm": {

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage, sparse
 
 from vclab.algorithms.nmf import Activity, estimate_activity
-from vclab.speech.detection import clear_of_speech, estimate_snr_db
+from vclab.speech.detection import cleanliness, clear_of_speech, estimate_snr_db
 from vclab.speech.features import SILENT_POWER, Features
 from vclab.speech.pairing import parallel_stretches
 from vclab.speech.pitch import with_voicing
@@ -33,7 +33,7 @@ class ExemplarNmf:
     NEEDS_SOURCE: ClassVar = True
     ADJUSTABLE: ClassVar = frozenset(
         {"audio_weight", "lip_weight", "sparsity", "solver", "use_noise_dictionary"}
-        | {"smoothing_seconds", "exemplar_voicing"}
+        | {"smoothing_seconds", "exemplar_voicing", "focus_when_clean"}
     )
 
     settings: NmfSettings
@@ -94,7 +94,7 @@ class ExemplarNmf:
         speech, noise = activity[:, : len(self.target)], activity[:, len(self.target) :]
         converted = self.rebuild(source, speech)
         if self.settings.log_domain:
-            power = self._speech_power(source, speech, noise, noise_frames)
+            power = self._speech_power(source, activity, dictionary)
             converted = converted.with_power(power)
         details = {
             "activity": speech,
@@ -109,8 +109,10 @@ class ExemplarNmf:
         settings = self.settings
         alpha, beta = settings.audio_weight, self._lip_weight(source)
         bands = exemplars.audio_bands(source, settings)
-        frames = [alpha * exemplars.audio_part(bands, self.band_gains, settings)]
-        dictionary = [alpha * self.source_audio]
+        audio = [exemplars.audio_part(bands, self.band_gains, settings), self.source_audio]
+        if settings.focus_when_clean and (clean := cleanliness(source.power, source.is_speech)):
+            audio = [exemplars.focused(part, clean, settings) for part in audio]
+        frames, dictionary = ([alpha * part] for part in audio)
         if beta and self.source_lips is not None and self.lip_offset is not None:
             lips = exemplars.signed_lips(source, settings)
             frames.append(beta * exemplars.lip_part(lips, self.lip_offset, settings))
@@ -172,15 +174,14 @@ class ExemplarNmf:
         totals = self._smoothed(activity @ values + 1e-5 * values.mean(axis=0), source)
         return totals / self._smoothed(activity.sum(axis=1) + 1e-5, source)[:, None]
 
-    def _speech_power(
-        self, source: Features, speech: Activity, noise: Activity, noise_frames: Array
-    ) -> Array:
+    def _speech_power(self, source: Features, activity: Activity, dictionary: Array) -> Array:
         """The input's power, (frames,), after a Wiener filter takes out the noise's share."""
         bands = exemplars.audio_bands(source, self.settings)
         middle = self.settings.audio_neighbours * bands.shape[1] + np.arange(bands.shape[1])
-        noise_exemplars = exemplars.audio_part(bands, self.band_gains, self.settings)[noise_frames]
-        wanted = self._smoothed(speech @ self.source_audio[:, middle], source)
-        unwanted = self._smoothed(noise @ noise_exemplars[:, middle], source)
+        wanted, unwanted = (
+            self._smoothed(activity[:, rows] @ dictionary[rows, middle], source)
+            for rows in (slice(len(self.target)), slice(len(self.target), None))
+        )
         mask = wanted / (wanted + unwanted + 1e-12)
         widths = exemplars.band_widths(source, self.settings)
         kept = ((mask * bands) ** 2 @ widths) / (bands**2 @ widths + 1e-20)

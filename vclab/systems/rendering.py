@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
+from vclab.speech.detection import cleanliness
 from vclab.speech.features import Features, aperiodicity_of, as_recording, synthesise
 from vclab.speech.pitch import PitchStatistics, map_pitch
 from vclab.speech.recording import Recording
@@ -71,6 +72,7 @@ def with_source_detail(converted: Features, source: Features, share: float) -> F
     Where a system has misheard a sound, this brings some of the right one back. The source first
     gets the converted speech's mean, and the vocal-tract length that fits that speech best.
     """
+    share *= cleanliness(source.power, source.is_speech)  # or the noise would come back too
     speech, warping = source.is_speech, source.analysis.warping
     timbre, own = converted.mel_cepstrum[:, 1:], source.mel_cepstrum[:, 1:]
     mean = timbre[speech].mean(axis=0)
