@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from vclab.support.errors import VclabError
+from vclab.support.parallel import chunks
 from vclab.support.types import Array
 
 WINDOWS = np.array([[0.0, 1.0, 0.0], [-0.5, 0.0, 0.5], [1.0, -2.0, 1.0]])  # static, Δ, ΔΔ
@@ -27,19 +28,26 @@ def generate(means: Array, variances: Array, order: int = 2) -> Array:
     """
     if not (np.isfinite(means).all() and np.all(variances > 0)):
         raise VclabError("MLPG needs finite means and positive variances.")
-    count = len(means)
-    precisions: Array = (np.ones(means.shape) / variances).reshape(count, order + 1, -1)
+    shape = len(means), order + 1, -1
+    means, variances = means.reshape(shape), np.broadcast_to(variances, means.shape).reshape(shape)
+    groups = chunks(means.shape[2], 4)  # dimensions are independent, so a few go at a time
+    return np.hstack([_solve(means[..., group], variances[..., group]) for group in groups])
+
+
+def _solve(means: Array, variances: Array) -> Array:
+    """Means and variances (L, streams, D) → path (L, D)."""
+    count, precisions = len(means), 1 / variances.astype(float)
     precisions[[0, -1], 1:] = 0  # the end frames lack a neighbour, so their deltas say nothing
-    pulls = precisions * means.reshape(precisions.shape)
+    pulls = precisions * means
 
     # W'PW has five diagonals. Frame t adds to the three rows t − 1, t and t + 1.
     bands: Array = np.zeros((3, count + 2, precisions.shape[2]))
     right = np.zeros(bands.shape[1:])
-    for stream, window in enumerate(WINDOWS[: order + 1]):
+    for stream, window in enumerate(WINDOWS[: means.shape[1]]):
         for i in range(3):
             right[i : i + count] += window[i] * pulls[:, stream]
             for j in range(i, 3):
                 bands[j - i, i : i + count] += window[i] * window[j] * precisions[:, stream]
-    # Dimensions are independent, so they go end to end into one banded system.
+    # The dimensions go end to end into one banded system.
     bands = bands[:, 1:-1].swapaxes(1, 2).reshape(3, -1)
     return solveh_banded(bands, right[1:-1].T.ravel(), lower=True).reshape(-1, count).T

@@ -16,7 +16,7 @@ from vclab.speech.settings import Analysis, Speaker
 from vclab.speech.spectrum import magnitude_spectrum
 from vclab.support.cache import trim_cache
 from vclab.support.errors import VclabError
-from vclab.support.parallel import map_threads
+from vclab.support.parallel import chunks, map_threads
 from vclab.support.types import Array
 
 SHORTEST_SECONDS = 0.1
@@ -62,7 +62,9 @@ class Features:
     @cached_property
     def mel_cepstrum(self) -> Array:
         """The envelope as c0 … c24, (frames, 25)."""
-        return to_mel_cepstrum(self.envelope, self.analysis.cepstrum_order, self.analysis.warping)
+        order, warping = self.analysis.cepstrum_order, self.analysis.warping
+        parts = chunks(len(self))
+        return np.vstack([to_mel_cepstrum(self.envelope[part], order, warping) for part in parts])
 
     def with_mel_cepstrum(self, mel_cepstrum: Array) -> "Features":
         """These features with the envelope that `mel_cepstrum`, (frames, 25), describes."""
@@ -76,7 +78,13 @@ class Features:
 
     def with_timbre(self, timbre: Array) -> "Features":
         """These features with new c1 … c24, (frames, 24), and every frame as loud as it was."""
-        return self.with_mel_cepstrum(np.pad(timbre, ((0, 0), (1, 0)))).with_power(self.power)
+        envelope = np.empty_like(self.envelope)
+        for part in chunks(len(self)):  # a long recording's envelope is too large to copy about
+            cepstrum = np.pad(timbre[part], ((0, 0), (1, 0))).astype(np.float32)
+            shapes = to_envelope(cepstrum, world.BINS, self.analysis.warping)
+            power = np.maximum(self.envelope[part].mean(axis=1), SILENT_POWER)
+            envelope[part] = shapes * (power / shapes.mean(axis=1))[:, None]
+        return replace(self, envelope=envelope)
 
     def frames_of(self, segment: Segment) -> Array:
         """The indices of the frames within a word or a phone."""

@@ -72,12 +72,11 @@ class Model:
         if source.analysis != self.analysis:
             raise VclabError("These features were analysed with other settings than the model's.")
         mapping = self.system.convert(source)
-        features = mapping.features
-        if self.rendering.source_detail:
-            features = with_source_detail(features, source, self.rendering.source_detail)
+        if share := self.rendering.source_detail:
+            mapping = replace(mapping, features=with_source_detail(mapping.features, source, share))
         if self.rendering.map_pitch:
-            features = with_target_pitch(features, self.voice)
-        return replace(mapping, features=features)
+            mapping = replace(mapping, features=with_target_pitch(mapping.features, self.voice))
+        return mapping
 
     def adjusted(self, **changes: Any) -> "Model":
         """The model with settings changed that need no new training, such as `lip_weight=3`."""
