@@ -15,7 +15,7 @@ from vclab.speech.spectrum import mel_bands, mel_triangles
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
-FOCUS_DECAY, FOCUS_EXPONENT = 0.25, 0.4
+FOCUS_DECAY = 0.25  # from one audio neighbour to the next, on clean input
 LIP_NEIGHBOURS = 2  # on each side (§4.1)
 
 
@@ -73,13 +73,11 @@ def audio_part(bands: Array, band_gains: Array, settings: NmfSettings) -> Array:
 def focused(audio: Array, amount: float, settings: NmfSettings) -> Array:
     """Audio parts (rows, D) for clean input, by an `amount` from 0 to 1. Lesson 12.
 
-    With no noise to see through, far neighbours only stand in the way of a close match. Nor need
-    sounds add any longer, so a root can give the weak bands more say.
+    With no noise to see through, far neighbours only stand in the way of a close match.
     """
     offsets = np.arange(-settings.audio_neighbours, settings.audio_neighbours + 1)
     weights = (FOCUS_DECAY ** (amount * np.abs(offsets))).astype(np.float32)
-    exponent = np.float32(1 - amount * (1 - FOCUS_EXPONENT))
-    return unit_sum(audio**exponent * np.repeat(weights, audio.shape[1] // len(offsets)))
+    return unit_sum(audio * np.repeat(weights, audio.shape[1] // len(offsets)))
 
 
 def signed_lips(features: Features, settings: NmfSettings) -> Array:
