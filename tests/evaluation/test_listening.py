@@ -1,6 +1,7 @@
 """The scores in this file are made up, to test the code."""
 
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -41,6 +42,7 @@ def merged(tmp_path, *texts):
         CLEAN,
         "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
         CLEAN.replace(",", "\t"),
+        normalize("NFD", CLEAN),
         CLEAN.replace("\n", "\n,,,\n\n"),
         "Class B;;\n\n" + CLEAN.replace(",", ";").replace("4", "4,0"),
         CLEAN.replace(",", ", ").replace("score", "Score ").replace("\n", ",\n"),
@@ -60,6 +62,7 @@ def test_files_that_went_through_a_spreadsheet(tmp_path, text):
         (CLEAN.replace(",2", ","), "line 3: the score ''"),
         (CLEAN.replace("clip-b", "clip-z"), "line 3: clip-z is not in this test's key"),
         (CLEAN + "by Zoë,clip-a,similarity,1\n", "'Zoë' gives one clip two scores"),
+        (CLEAN.replace("similarity,4", "similarity.,4"), "not one of the questions"),
         (CLEAN.encode("cp1252"), "not UTF-8"),
         ("", "no header"),
     ],

@@ -4,6 +4,7 @@ Lesson 13.
 """
 
 from pathlib import Path
+from unicodedata import normalize
 
 from vclab.corpora import arctic, grid, librispeech
 from vclab.corpora.corpus import Utterance
@@ -32,7 +33,8 @@ def read_folder(folder: AnyPath) -> list[Utterance]:
         if grid.alignment_of(path).exists():
             return grid.read_clip(path)
         text = texts.get(partner_key(path.name))
-        return Utterance(path, text.read_text("utf-8-sig", "replace").strip() if text else "")
+        said = text.read_text("utf-8-sig", "replace") if text else ""
+        return Utterance(path, normalize("NFKC", said).strip())
 
     return [labelled(path) for path in _distinct_media(folder)]
 

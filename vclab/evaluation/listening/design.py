@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from vclab.display.players import PEAK, PLAYER_RATE, mp3_address
-from vclab.evaluation.listening.tables import write_table
+from vclab.evaluation.listening.tables import QUESTIONS, write_table
 from vclab.speech.features import check_usable
 from vclab.speech.noise import add_noise, speech_span
 from vclab.speech.recording import Recording
@@ -19,11 +19,6 @@ from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write, refuse_existing
 from vclab.support.types import AnyPath
 
-QUESTIONS = {
-    "similarity": "How much does the voice in the sample sound like the voice in the reference?",
-    "noise suppression": "How free of background noise is the sample?",
-    "naturalness": "How much does the sample sound like a person talking?",
-}
 ANCHOR, REFERENCE = "hidden anchor", "hidden reference"
 SCRIPT = Path(__file__).with_name("page.js")
 PAGE = """<!doctype html>

@@ -37,7 +37,7 @@ function giveTest(root, test, store) {
   function greet() {
     const name = make("input", { type: "text", maxLength: 60, style: "font: inherit" });
     const start = async () => {
-      const listener = name.value.normalize().trim().replace(/\s+/g, " ");
+      const listener = name.value.normalize("NFKC").trim().replace(/\s+/g, " ");
       if (!listener) return;
       try {
         ask(listener, await store.load(listener));

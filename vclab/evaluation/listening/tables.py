@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -12,6 +13,11 @@ from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write
 from vclab.support.types import AnyPath
 
+QUESTIONS = {
+    "similarity": "How much does the voice in the sample sound like the voice in the reference?",
+    "noise suppression": "How free of background noise is the sample?",
+    "naturalness": "How much does the sample sound like a person talking?",
+}
 ANSWER_COLUMNS = ["listener", "clip", "question", "score"]
 # A word in front keeps a name such as =1+1 or 007 plain text in a spreadsheet.
 PREFIXES = {"listener": "by ", "system": "from "}
@@ -27,7 +33,7 @@ def write_table(table: pd.DataFrame, path: AnyPath, *, overwrite: bool = False) 
 def read_table(path: AnyPath, columns: Sequence[str]) -> pd.DataFrame:
     """The named columns as text, indexed by line number."""
     try:
-        lines = Path(path).read_text("utf-8-sig").splitlines(keepends=True)
+        lines = normalize("NFKC", Path(path).read_text("utf-8-sig")).splitlines(keepends=True)
     except OSError as error:
         raise VclabError(f"{path}: cannot be read ({error.strerror}).") from error
     except UnicodeDecodeError:
@@ -72,6 +78,8 @@ def read_answers(path: AnyPath) -> pd.DataFrame:
     for line, row in answers.iterrows():
         if not (row.listener and row["clip"] and row.question):
             raise VclabError(f"{path}, line {line}: is not a whole answer. Mend or delete it.")
+        if row.question not in QUESTIONS:
+            raise VclabError(f"{path}, line {line}: {row.question!r} is not one of the questions.")
         if not re.fullmatch(r"[1-5]([.,]0{1,2})?", row.score):
             raise VclabError(
                 f"{path}, line {line}: the score {row.score!r} is not 1, 2, 3, 4 or 5."
