@@ -96,7 +96,8 @@ def test_a_uniform_penalty_only_rescales():
     frames, dictionary, _ = random_problem(2)
     dictionary = unit_sum(dictionary)
     free, taxed = (estimate_activity(frames, dictionary, s) @ dictionary for s in (0, 1))
-    np.testing.assert_allclose(taxed, free / 2, rtol=0.02)
+    # The cost hardly depends on a nearly empty bin, so no tolerance on the cost pins one down.
+    np.testing.assert_allclose(taxed, free / 2, rtol=0.01, atol=1e-3 * free.mean())
 
 
 def test_memory_does_not_grow_with_frames_times_exemplars(monkeypatch):
