@@ -5,6 +5,7 @@ import pytest
 
 import vclab
 from vclab import VclabError
+from vclab.algorithms.gmm import Mixture
 from vclab.evaluation.distortion import mcd
 from vclab.speech.features import analyse
 from vclab.speech.pitch import PitchStatistics
@@ -83,6 +84,18 @@ def test_the_shift_takes_one_models_mean_to_the_others(sentences, shift):
     shifted = system.shift(np.array([si_mean, si_mean + np.sqrt(si_variance)]), np.zeros(2, int))
     step = np.sqrt(sd_variance if shift == "scaled" else si_variance)
     np.testing.assert_allclose(shifted, [sd_mean, sd_mean + step], atol=1e-5)
+
+
+def test_a_wide_mixture_does_not_draw_its_neighbours_frames(sentences):
+    system = trained("model-mapping", sentences, count=3, preset="paper").system
+    mixture = Mixture(np.full(2, 0.5), np.array([[0.0], [10.0]]), np.array([[0.01], [400.0]]))
+    system = replace(
+        system,
+        codebook=replace(system.codebook, mixture=mixture),
+        owners=np.zeros(2, int),
+        mapping_list=np.zeros(1, int),
+    )
+    assert system.select(np.array([[1.0], [9.0]]), np.zeros(2, int)).tolist() == [0, 1]
 
 
 def test_the_tree_finds_the_context_that_matters():

@@ -131,11 +131,10 @@ class ModelMapping:
         chosen, sd_units = np.zeros(len(units), int), self.mapping_list[units]
         for unit in np.unique(sd_units):
             mixture, frames = self.sd.of_unit(unit), shifted[sd_units == unit]
-            distances = [
-                ((frames - mean) ** 2 / variance).sum(axis=1)
-                for mean, variance in zip(mixture.means, mixture.covariances, strict=True)
-            ]
-            chosen[sd_units == unit] = self.sd.components_of(unit).start + np.argmin(distances, 0)
+            # By each mixture's own variance, the widest one would seem near to everything.
+            _, variance = mixture.pooled()
+            distances = cdist(frames, mixture.means, "seuclidean", V=variance)
+            chosen[sd_units == unit] = self.sd.components_of(unit).start + distances.argmin(axis=1)
         return chosen
 
 

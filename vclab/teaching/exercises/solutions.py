@@ -432,7 +432,7 @@ def shift_frames(frames: Array, units: Array, si_means: Array, sd_means: Array) 
 
 
 @exercise(
-    lambda r: (r.normal(size=4), r.normal(size=(30, 4)), r.lognormal(0, 2, (30, 4))),
+    lambda r: (r.normal(size=4), r.normal(size=(30, 4)), r.lognormal(0, 2, 4)),
     {
         "That is Eq. 14 as printed, which picks the farthest mixture.": (
             lambda y, means, variances: ((y - means) ** 2 / variances).sum(axis=1).argmax()
