@@ -1,5 +1,6 @@
 """Finding the mouth in a video and following it."""
 
+import sys
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,11 @@ MOUTH_DEPTH = 0.81  # from the top of the face, before the lips themselves are l
 DETECT_EVERY = 5  # pictures
 LOOK_AFRESH_EVERY = 25
 STEADY_SECONDS = 3.0
+CASCADE_FOLDERS = (
+    Path(cv2.__file__).parent / "data",  # pip
+    Path(sys.prefix, "share", "opencv4", "haarcascades"),  # conda
+    Path(sys.prefix, "Library", "etc", "haarcascades"),  # conda on Windows
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +64,7 @@ def follow_face(video: Video) -> tuple[Array, Array]:
     The detector knows where the face is, but jitters. Optical flow is steady, but drifts.
     So flow gives the quick movements, and the detections only correct its slow drift.
     """
-    detector = cv2.CascadeClassifier(
-        str(Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml")
-    )
+    detector = _face_detector()
     times, steps, detected_at, detections = [], [], [], []
     face = previous = None
     for index, (time, picture) in enumerate(read_pictures(video)):
@@ -104,6 +108,13 @@ def crop(picture: Array, box: Box, width: int, height: int) -> Array:
         borderMode=cv2.BORDER_REPLICATE,
     )
     return cv2.resize(patch, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _face_detector() -> cv2.CascadeClassifier:
+    for folder in CASCADE_FOLDERS:
+        if (path := folder / "haarcascade_frontalface_alt2.xml").exists():
+            return cv2.CascadeClassifier(str(path))
+    raise VclabError("OpenCV's face detector is missing. Install opencv-python-headless<5.")
 
 
 def _detect(detector: cv2.CascadeClassifier, picture: Array, last: Array | None) -> Array | None:
