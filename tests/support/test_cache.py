@@ -48,15 +48,15 @@ def test_a_damaged_entry_is_rebuilt_quietly(folder, computed, speech, caplog, ca
 def test_a_cache_that_cannot_be_written_stops_nothing(folder, speech):
     folder.write_text("a file is in the way")
     assert analyse(speech).is_speech.any()
-    cache.trim_cache()
 
 
 def test_the_cache_is_trimmed_to_its_limit(folder, speech, monkeypatch):
     analyse(speech)
+    (old,) = folder.rglob("output.pkl")
     monkeypatch.setattr(cache, "CACHE_LIMIT", "1K")
-    assert list(folder.rglob("output.pkl"))
-    cache.trim_cache()
-    assert not list(folder.rglob("output.pkl"))
+    monkeypatch.setattr(cache, "TRIM_EVERY_SECONDS", -1)
+    analyse(speech, Analysis(8000))
+    assert not old.exists()
 
 
 def test_two_processes_share_a_cold_cache(folder):

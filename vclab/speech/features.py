@@ -14,7 +14,6 @@ from vclab.speech.pitch import estimate_pitch_range
 from vclab.speech.recording import Recording, Segment
 from vclab.speech.settings import Analysis, Speaker
 from vclab.speech.spectrum import magnitude_spectrum
-from vclab.support.cache import trim_cache
 from vclab.support.errors import VclabError
 from vclab.support.parallel import chunks, map_threads
 from vclab.support.types import Array
@@ -119,9 +118,7 @@ def analyse_all(
         check_usable(recording)
     if speaker.pitch_range_hz is None:
         speaker = replace(speaker, pitch_range_hz=estimate_pitch_range(recordings))
-    features = map_threads(lambda one: analyse(one, analysis, speaker), recordings, "Analysing")
-    trim_cache()
-    return features
+    return map_threads(lambda one: analyse(one, analysis, speaker), recordings, "Analysing")
 
 
 def with_lips(features: Features) -> Features:
@@ -157,8 +154,8 @@ def without_offset(recording: Recording) -> Recording:
 def as_recording(samples: Array, original: Recording) -> Recording:
     """New samples with the original's length and labels, turned down if they would clip."""
     samples = samples[: len(original.samples)]
-    samples = samples / max(np.abs(samples).max() / PEAK, 1)
-    return replace(original, samples=samples.astype(np.float32), video=None)
+    samples = samples / max(float(np.abs(samples).max()) / PEAK, 1)
+    return replace(original, samples=samples.astype(np.float32, copy=False), video=None)
 
 
 def check_usable(recording: Recording) -> None:

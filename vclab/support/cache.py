@@ -4,7 +4,9 @@ import functools
 import inspect
 import logging
 import os
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -12,6 +14,7 @@ import joblib
 import platformdirs
 
 CACHE_LIMIT = "3G"
+TRIM_EVERY_SECONDS = 60
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -35,14 +38,19 @@ def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
     @functools.wraps(function)
     def look_up(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        return stored_in(cache_folder())(*args, **kwargs)
+        _trim_now_and_then(folder := cache_folder())
+        return stored_in(folder)(*args, **kwargs)
 
     return look_up
 
 
-def trim_cache() -> None:
+def _trim_now_and_then(folder: Path) -> None:
     """Drop the entries that have gone unused longest, until the cache is under its limit."""
-    _memory(cache_folder()).reduce_size(bytes_limit=CACHE_LIMIT)
+    stamp = folder / "last-trimmed"  # on disk, so that many short commands count as one long one
+    with suppress(OSError):
+        if not stamp.exists() or time.time() - stamp.stat().st_mtime > TRIM_EVERY_SECONDS:
+            stamp.touch()
+            _memory(folder).reduce_size(bytes_limit=CACHE_LIMIT)
 
 
 def _memory(folder: Path) -> joblib.Memory:
