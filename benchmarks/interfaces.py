@@ -31,17 +31,20 @@ from vclab.teaching.lessons import widget_makers
 from vclab.teaching.widgets import extremes
 
 METHODS = [method for method in PRESETS if method != "neural-exemplar" or has_extra("neural")]
+# A child inherits its parent's peak memory, so each command gets a small parent of its own.
+LAUNCHER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def command(*arguments: object, **environment: str) -> str:
     """The seconds and the peak memory of one `vclab` command."""
     start = time.perf_counter()
     words = [sys.executable, "-m", "vclab", *map(str, arguments)]
-    process = subprocess.Popen(words, env=os.environ | environment, stdout=sys.stderr)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"Failed: {words}")
-    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    peak = subprocess.check_output(
+        [sys.executable, "-c", LAUNCHER, *words], env=os.environ | environment
+    )
+    gigabytes = int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e9
     return f"{time.perf_counter() - start:.1f} s, {gigabytes:.1f} GB"
 
 

@@ -34,7 +34,7 @@ def solve(frames: Array, dictionary: Array, sparsity: Array) -> sparse.csr_array
 
     frames = frames * (exemplars[-1] > 0)
     totals = frames.sum(axis=1, keepdims=True)
-    frames = np.divide(frames, totals, out=np.zeros_like(frames), where=totals > 0)
+    np.divide(frames, totals, out=frames, where=totals > 0)
 
     blocks_per_core = len(frames) * max(len(exemplars), 4000) // (BLOCK_CELLS * core_count()) + 1
     blocks = np.array_split(frames, min(blocks_per_core * core_count(), len(frames)))

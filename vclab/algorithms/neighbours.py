@@ -10,7 +10,8 @@ from vclab.support.types import Array
 def unit_length(rows: Array) -> Array:
     """Scale each row of (L, D) to length one."""
     rows = rows.astype(np.float32)
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12)
+    rows /= np.sqrt(np.einsum("ld,ld->l", rows, rows))[:, None] + 1e-12
+    return rows
 
 
 def nearest(queries: Array, keys: Array, count: int) -> sparse.csr_array:
@@ -23,7 +24,7 @@ def nearest(queries: Array, keys: Array, count: int) -> sparse.csr_array:
 
     def search(part: slice) -> Array:
         cosines = queries[part].astype(np.float32) @ keys.T
-        return np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
+        return np.array([np.argpartition(row, -count)[-count:].tolist() for row in cosines])
 
     found = np.vstack(map_threads(search, chunks(len(queries), 96))).ravel()
     rows = np.full(found.size, 1 / count), found, np.arange(0, found.size + 1, count)

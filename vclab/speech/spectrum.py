@@ -17,9 +17,10 @@ def magnitude_spectrum(samples: Array, analysis: Analysis) -> Array:
     window = (window / np.linalg.norm(window)).astype(np.float32)
     padded = np.pad(samples.astype(np.float32), (length // 2, length - length // 2))
     frames = sliding_window_view(padded, length)[:: analysis.hop_samples]
-    return np.vstack(
-        [np.abs(rfft(frames[part] * window, fft_size)) for part in chunks(len(frames))]
-    )
+    spectrum = np.empty((len(frames), analysis.spectrum_bins), np.float32)
+    for part in chunks(len(frames)):  # a few seconds at a time, to spare memory
+        spectrum[part] = np.abs(rfft(frames[part] * window, fft_size))
+    return spectrum
 
 
 def mel_triangles(bins: int, count: int, warping: float) -> Array:

@@ -23,7 +23,7 @@ with warnings.catch_warnings():
 FFT_SIZE = 1024
 BINS = FFT_SIZE // 2 + 1
 D4C_RATE = 16000
-PIECE_FRAMES = 4000
+PIECE_FRAMES = 2000
 OVERLAP_FRAMES = 40
 
 
@@ -75,7 +75,8 @@ def synthesise(f0: Array, envelope: Array, aperiodicity: Array, analysis: Analys
             analysis.rate,
             1000 * analysis.hop_seconds,
         )
-        return np.append(samples, 0.0)[: (part.stop - part.start) * analysis.hop_samples]
+        length = (part.stop - part.start) * analysis.hop_samples
+        return np.append(samples, 0.0)[:length].astype(np.float32)
 
     # Pieces meet at quiet frames, where the join cannot be heard.
     power, reach = envelope.mean(axis=1), PIECE_FRAMES // 2
@@ -91,8 +92,11 @@ def _frame_by_frame(
     times = np.arange(len(f0)) * analysis.hop_seconds
     fft_size = FFT_SIZE * rate // analysis.rate
     result = np.empty((len(f0), BINS), np.float32)
-    for part in chunks(len(f0), PIECE_FRAMES):
+
+    def estimate(part: slice) -> None:
         result[part] = estimator(samples, f0[part], times[part], rate, fft_size=fft_size)[:, :BINS]
+
+    map_threads(estimate, chunks(len(f0), PIECE_FRAMES))
     return result
 
 

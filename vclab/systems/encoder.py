@@ -16,7 +16,7 @@ from vclab.support.types import Array
 
 RATE = 16000
 HOP, WINDOW = 320, 400  # samples: one vector every 20 ms
-PIECE, CONTEXT = 500, 50  # vectors: attention costs the square of what it sees at once
+PIECE, CONTEXT = 300, 25  # vectors: attention costs the square of what it sees at once
 
 
 @disk_cached

@@ -91,6 +91,7 @@ class ExemplarNmf:
         is_speech_exemplar = np.arange(len(dictionary)) < len(speech_dictionary)
         sparsity = self.settings.sparsity * is_speech_exemplar
         activity = self._activity(frames, dictionary, sparsity)  # Eq. 3
+        del frames  # for a long recording, this is a lot of memory
         speech, noise = activity[:, : len(self.target)], activity[:, len(self.target) :]
         converted = self.rebuild(source, speech)
         if self.settings.log_domain:

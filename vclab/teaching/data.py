@@ -10,9 +10,11 @@ from vclab.speech.labelling import with_phone_times
 from vclab.speech.noise import add_noise
 from vclab.speech.settings import Analysis
 from vclab.support.notices import muted
+from vclab.systems.interface import System
 from vclab.systems.methods import SYSTEMS, find_preset
 from vclab.systems.model import Model
-from vclab.systems.training import fit, read_speaker, with_lips_if_filmed
+from vclab.systems.rendering import Voice
+from vclab.systems.training import read_speaker, with_lips_if_filmed
 
 Kind = Literal["audio-visual", "sentences"]
 
@@ -47,13 +49,25 @@ def training_speech(
         return with_lips_if_filmed(sources) if kind == "audio-visual" else sources, targets
 
 
-@functools.lru_cache(maxsize=12)
 def model(method: str, preset: str = "best", kind: Kind = "sentences", **changes: Any) -> Model:
-    """`vclab.train` on `training_speech`, without reading the files again."""
+    """`vclab.train` on `training_speech`, without doing again what an earlier call has done."""
     chosen = find_preset(method, preset).changed(**changes)
-    sources, targets = training_speech(kind, chosen.analysis.rate)
+    rate = chosen.analysis.rate
+    system = _system(method, chosen.settings, kind, rate)
+    return Model(method, preset, chosen.analysis, system, chosen.rendering, _voice(kind, rate))
+
+
+@functools.lru_cache(maxsize=24)
+def _system(method: str, settings: Any, kind: Kind, rate: int) -> System:
+    sources, targets = training_speech(kind, rate)
+    system = SYSTEMS[method]
     with muted():
-        return fit(method, preset, chosen, sources if SYSTEMS[method].NEEDS_SOURCE else [], targets)
+        return system.fit(sources if system.NEEDS_SOURCE else [], targets, settings)
+
+
+@functools.cache
+def _voice(kind: Kind, rate: int) -> Voice:
+    return Voice.of(training_speech(kind, rate)[1])
 
 
 def in_noise(listener: Model, kind: Kind, snr_db: float = 0, index: int = 0) -> Features:
