@@ -1,14 +1,21 @@
 """Writers of the small audio and video files that tests need."""
 
+import struct
 from fractions import Fraction
 
 import av
 import numpy as np
 
 
-def write_media(
-    path, samples=None, rate=16000, codec="aac", pictures=(), times=(), rotation=0, sound_start=0.0
-):
+def tag_as_portrait(path):
+    """Put a phone's quarter turn into the first track's header. PyAV 17 cannot write one."""
+    content = bytearray(path.read_bytes())
+    matrix = 0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30
+    struct.pack_into(">9i", content, content.index(b"tkhd") + 44, *matrix)
+    path.write_bytes(content)
+
+
+def write_media(path, samples=None, rate=16000, codec="aac", pictures=(), times=(), sound_start=0):
     """`samples` is (channels, samples). `pictures` are grey, and shown at `times` in seconds."""
     with av.open(str(path), "w") as container:
         packets = []
@@ -18,8 +25,6 @@ def write_media(
             video = container.add_stream("libvpx" if webm else "libx264", 30, options)
             video.height, video.width = pictures[0].shape
             video.codec_context.time_base = Fraction(1, 1000)
-            if rotation:
-                video.set_display_rotation(rotation)
         if samples is not None:
             layout = "stereo" if len(samples) == 2 else "mono"
             audio = container.add_stream(codec, rate, layout=layout)

@@ -9,7 +9,7 @@ import soundfile
 import soxr
 
 import vclab
-from tests.media import write_media
+from tests.media import tag_as_portrait, write_media
 from vclab import VclabError
 from vclab.evaluation.distortion import frame_distortion
 from vclab.speech import media
@@ -162,10 +162,7 @@ def test_video_forms_give_the_same_lips(filmed, tmp_path, form):
     if form in ("mov", "webm"):
         name, options["codec"] = f"clip.{form}", "libopus" if form == "webm" else "aac"
     elif form == "portrait":
-        pictures, options["rotation"] = (
-            np.rot90(np.pad(pictures, ((0, 0), (40, 40), (0, 0)), mode="edge"), axes=(1, 2)),
-            -90,
-        )
+        pictures = np.rot90(np.pad(pictures, ((0, 0), (40, 40), (0, 0)), mode="edge"), axes=(1, 2))
     elif form == "variable rate":
         kept = (times > 0.5) | (np.arange(len(times)) % 5 == 0)
         times, pictures = times[kept], pictures[kept]
@@ -179,6 +176,8 @@ def test_video_forms_give_the_same_lips(filmed, tmp_path, form):
         pictures = as_1080p(pictures) if form == "1080p" else with_second_face(pictures)
     samples = soxr.resample(reference.recording.samples, 16000, 48000)[None]
     path = write_media(tmp_path / name, samples, pictures=pictures, times=times, **options)
+    if form == "portrait":
+        tag_as_portrait(path)
 
     features = with_lips(analyse(load_recording(path)))
     lag = np.flatnonzero(features.is_speech)[0] - np.flatnonzero(reference.is_speech)[0]
