@@ -77,6 +77,13 @@ def test_transcripts_as_people_type_them(tmp_path):
     assert spoken_words(read_folder(tmp_path)[0].text) == ["don't", "stop", "well", "read", "tom"]
 
 
+def test_a_transcript_in_utf_16_is_named_as_the_cause(tmp_path, caplog):
+    (tmp_path / "take.wav").touch()
+    (tmp_path / "take.txt").write_text("Hello there.", "utf-16")
+    assert read_folder(tmp_path)[0].text == ""
+    assert "take.txt: is not UTF-8" in caplog.text
+
+
 def test_two_files_of_one_name_are_ambiguous(tmp_path):
     (tmp_path / "a.wav").touch(), (tmp_path / "A.mp3").touch()
     with pytest.raises(VclabError, match="share a name"):

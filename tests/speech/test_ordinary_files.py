@@ -13,9 +13,11 @@ from tests.media import tag_as_portrait, write_media
 from vclab import VclabError
 from vclab.evaluation.distortion import frame_distortion
 from vclab.speech import media
+from vclab.speech.cleaning import without_bumps, without_hum
 from vclab.speech.features import analyse, with_lips
 from vclab.speech.media import load_recording, read_pictures
-from vclab.speech.noise import speech_span
+from vclab.speech.noise import add_noise, speech_span
+from vclab.speech.screening import snr_db
 
 
 @pytest.fixture(scope="module", params=["nmf", "joint-gmm", "model-mapping"])
@@ -83,7 +85,20 @@ def test_phone_formats(model, clean, expected, tmp_path, name, codec):
 
 
 SILENCE = np.zeros(16000)
+
+
+def with_hum(samples, hertz, below_db):
+    times = np.arange(len(samples)) / 16000
+    hum = sum(np.sin(2 * np.pi * hertz * k * times + k) / k for k in range(1, 6))
+    return samples + hum * samples.std() / hum.std() * 10 ** (-below_db / 20)
+
+
+BUMP = 0.9 * np.hanning(2400) * np.sin(2 * np.pi * 70 * np.arange(2400) / 16000)
 FLAWS = {
+    "opposite channels": (lambda x: np.column_stack([x, -x]), 0.3, 0),
+    "50 Hz hum": (lambda x: with_hum(x, 49.93, 15), 0.6, 0),
+    "60 Hz hum": (lambda x: with_hum(x, 60.02, 25), 0.6, 0),
+    "bump": (lambda x: np.concatenate([BUMP, x / 20]), 1, 30),
     "stereo": (lambda x: np.column_stack([x, 0.5 * x]), 0.3, 0),
     "dead channel": (lambda x: np.column_stack([0 * x, x]), 0.3, 0),
     "very quiet": (lambda x: x / 3000, 0.5, 0),
@@ -104,10 +119,36 @@ def test_flawed_recordings(model, clean, expected, tmp_path, flaw):
         assert np.abs(result.recording.samples[:12000]).max() < 1e-4
 
 
+def test_neither_trimming_nor_digital_silence_misleads_the_snr(clean):
+    trimmed = replace(clean, samples=clean.samples[speech_span(clean)])
+    assert snr_db(analyse(trimmed)) > 30
+    padded = replace(clean, samples=np.pad(add_noise(clean, snr_db=10).samples, 32000))
+    assert snr_db(analyse(padded)) == pytest.approx(10, abs=2.5)
+
+
+@pytest.mark.parametrize("hertz", [50, 60])
+def test_hum_is_not_taken_for_the_targets_pitch(sentences, hertz):
+    quiet = [one.load() for one in sentences.target_train[:6]]
+    humming = [replace(one, samples=with_hum(one.samples, hertz, 15)) for one in quiet]
+    voices = [vclab.train("target-gmm", target=x, mixtures=4).voice for x in (humming, quiet)]
+    assert voices[0].pitch.mean == pytest.approx(voices[1].pitch.mean, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", ["sentence", "one word", "steady note"])
+def test_cleaning_leaves_wanted_sound_alone(clean, kind):
+    samples = clean.samples.copy()
+    if kind == "one word":
+        samples[:16000] = np.resize(samples[: speech_span(clean).start - 800], 16000)
+        samples[20000:] = np.resize(samples[:16000], len(samples) - 20000)
+    elif kind == "steady note":
+        samples = with_hum(samples, 120, -40)
+    np.testing.assert_array_equal(without_bumps(without_hum(samples, 16000), 16000), samples)
+
+
 def test_speech_that_starts_at_once(model, clean, expected):
     span = speech_span(clean)
     result = model.convert(replace(clean, samples=clean.samples[span]))
-    assert_converts_alike(result, expected, 1.5, [-round(span.start / 80)])
+    assert_converts_alike(result, expected, 1, [-round(span.start / 80)])
     power = result.source.power
     assert power[result.details.get("noise_frames", [])].sum() < 1e-4 * power.sum()
 

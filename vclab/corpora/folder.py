@@ -10,6 +10,7 @@ from vclab.corpora import arctic, grid, librispeech
 from vclab.corpora.corpus import Utterance
 from vclab.speech.pairing import partner_key
 from vclab.support.errors import VclabError
+from vclab.support.notices import notify
 from vclab.support.types import AnyPath
 
 AUDIO_SUFFIXES = {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
@@ -34,6 +35,9 @@ def read_folder(folder: AnyPath) -> list[Utterance]:
             return grid.read_clip(path)
         text = texts.get(partner_key(path.name))
         said = text.read_text("utf-8-sig", "replace") if text else ""
+        if "\0" in said:
+            notify(f"{text}: is not UTF-8 text, so it is ignored. Save it again as UTF-8.")
+            said = ""
         return Utterance(path, normalize("NFKC", said).strip())
 
     return [labelled(path) for path in _distinct_media(folder)]

@@ -11,6 +11,7 @@ SPEECH_RANGE_DB = 35.0  # from the loudest vowels down to the weakest consonants
 CLOSURE_SECONDS = 0.12  # a shorter gap is part of a word, as in the middle of "sixty"
 CLICK_SECONDS = 0.05
 GUARD_SECONDS = 0.15
+LEAST_PAUSE_FRAMES = 60
 
 
 def detect_speech(spectrum: Array, analysis: Analysis, range_db: float | None = None) -> Array:
@@ -39,10 +40,15 @@ def clear_of_speech(is_speech: Array, analysis: Analysis) -> Array:
 
 def estimate_snr_db(power: Array, is_speech: Array) -> float:
     """Speech power over pause power in dB, from each frame's power, (frames,). Lesson 12."""
-    if is_speech.all() or not is_speech.any():
-        return np.inf if is_speech.any() else -np.inf
-    noise = np.median(power[~is_speech])
-    return float(decibels(power[is_speech].mean() - noise) - decibels(noise))
+    if not is_speech.any():
+        return -np.inf
+    power = power / power[is_speech].mean()
+    audible = power > 1e-8  # digital silence says nothing about the room
+    if (pauses := audible & ~is_speech).sum() >= LEAST_PAUSE_FRAMES:
+        noise = np.median(power[pauses])
+    else:  # in a trimmed recording, what is not speech is only its faint edges
+        noise = np.percentile(ndimage.uniform_filter1d(power[audible], 5), 2)
+    return float(decibels(1 - noise) - decibels(noise))
 
 
 def cleanliness(power: Array, is_speech: Array) -> float:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
 from vclab.speech import bandwidth, world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
+from vclab.speech.cleaning import cleaned
 from vclab.speech.detection import detect_speech
 from vclab.speech.pitch import estimate_pitch_range
 from vclab.speech.recording import Recording, Segment
@@ -100,7 +100,7 @@ def analyse(
     pitch_range = speaker.pitch_range_hz or estimate_pitch_range([recording])
     if recording.rate < analysis.rate == bandwidth.WIDE.rate:
         recording = bandwidth.widened(recording)
-    recording = without_offset(recording.resampled(analysis.rate))
+    recording = cleaned(recording.resampled(analysis.rate))
     f0, envelope = world.pitch_and_envelope(recording.samples, analysis, pitch_range)
     spectrum = magnitude_spectrum(recording.samples, analysis)
     is_speech = detect_speech(spectrum, analysis, speaker.speech_range_db)
@@ -141,14 +141,6 @@ def synthesise(features: Features, aperiodicity: Array) -> Recording:
 def aperiodicity_of(features: Features) -> Array:
     """WORLD's third stream, (frames, 513). It is the slowest, and only synthesis needs it."""
     return world.aperiodicity(features.recording.samples, features.f0, features.analysis)
-
-
-def without_offset(recording: Recording) -> Recording:
-    """Take out a constant or slowly drifting offset, which would pass for loud sound."""
-    drift, width = recording.samples, recording.rate // 20 + 1
-    for _ in range(2):
-        drift = ndimage.uniform_filter1d(drift, width)
-    return replace(recording, samples=(recording.samples - drift).astype(np.float32))
 
 
 def as_recording(samples: Array, original: Recording) -> Recording:

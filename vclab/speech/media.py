@@ -28,10 +28,11 @@ def load_recording(path: AnyPath, *, mouth_box: Box | None = None) -> Recording:
             raise VclabError(f"{path}: has no sound track. Record it again with the microphone on.")
         _check_length(path, _stated_seconds(container))
         to_float, pieces, start, seconds = av.AudioResampler(format="fltp"), [], None, 0.0
+        mix = _Mixer()
         for packet in container.demux(audio=0):
             for frame in packet.decode():
                 start, rate = frame.time if start is None else start, frame.sample_rate
-                pieces += [part.to_ndarray().mean(axis=0) for part in to_float.resample(frame)]
+                pieces += [mix(part.to_ndarray()) for part in to_float.resample(frame)]
                 seconds += frame.samples / rate
             _check_length(path, seconds)  # a browser's recording does not state its length
         if _is_cut_short(path, container, seconds):
@@ -76,6 +77,19 @@ def save_recording(recording: Recording, path: AnyPath, *, overwrite: bool = Fal
     """Write a 16-bit WAV file."""
     with atomic_write(path, overwrite=overwrite) as scratch:
         soundfile.write(scratch, recording.samples, recording.rate, "PCM_16", format="WAV")
+
+
+class _Mixer:
+    """Averages channels. One that a cable has turned upside down would cancel the first."""
+
+    agreement: Array = np.zeros(1)  # of each channel with the first, so far
+
+    def __call__(self, channels: Array) -> Array:
+        if len(channels) == 1:
+            return channels[0]
+        self.agreement = self.agreement + np.einsum("cn,n->c", channels, channels[0], dtype=float)
+        inverted = self.agreement < -0.5 * self.agreement[0]
+        return np.where(inverted[:, None], -channels, channels).mean(axis=0)
 
 
 def _stated_seconds(container: InputContainer) -> float:

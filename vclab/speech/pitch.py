@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from vclab.speech import world
+from vclab.speech.cleaning import cleaned
 from vclab.speech.recording import Recording
 from vclab.speech.settings import WIDEST_PITCH_RANGE_HZ, Analysis
 from vclab.support.errors import VclabError
@@ -20,12 +21,12 @@ def estimate_pitch_range(recordings: Sequence[Recording]) -> tuple[float, float]
     """Where to look for one speaker's F0, in Hz: around the pitch of their loudest sounds."""
     pitches = []
     for recording in recordings[:: len(recordings) // SURVEY_FILES + 1]:
-        samples = recording.resampled(SURVEY.rate).samples
+        samples = cleaned(recording.resampled(SURVEY.rate)).samples
         middle, reach = int(np.abs(samples).argmax()), SURVEY_SECONDS * SURVEY.rate // 2
         samples = samples[max(middle - reach, 0) : middle + reach]
         f0 = world.track_pitch(samples, SURVEY, WIDEST_PITCH_RANGE_HZ)
         # Hum in the pauses has a pitch too, so only the louder frames count.
-        power = ndimage.uniform_filter1d((samples - samples.mean()) ** 2, 4 * SURVEY.hop_samples)
+        power = ndimage.uniform_filter1d(samples**2, 4 * SURVEY.hop_samples)
         power = np.append(power, 0)[:: SURVEY.hop_samples]
         pitches.append(f0[(f0 > 0) & (power > 0.03 * np.percentile(power, 99))])
     heard = np.concatenate(pitches)
