@@ -118,6 +118,13 @@ def test_mistakes_get_one_line(vclab, tmp_path, arguments, message):
     assert "\n" not in vclab.err.strip()
 
 
+def test_a_file_for_a_folder_or_a_folder_for_a_file_is_refused_at_once(vclab, tmp_path):
+    assert vclab("train", "nmf", "--corpus", "bundled", "-o", f"{tmp_path}/new/") == 1
+    assert "is a folder" in vclab.err
+    assert vclab("convert", "voice.npz", "a.m4a", "-o", tmp_path / "a.wav") == 1
+    assert "takes a folder" in vclab.err
+
+
 def test_demo_writes_sound_and_a_self_contained_page(vclab, tmp_path, monkeypatch):
     monkeypatch.setenv("VCLAB_CORPUS", "bundled")
     monkeypatch.setattr("vclab.support.extras.find_spec", lambda name: None)

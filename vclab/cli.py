@@ -102,7 +102,7 @@ def check(
     box = Box(*mouth_box) if mouth_box else None
     checkup = check_folders(*folders, speaker=Speaker(pitch_range, speech_range_db), mouth_box=box)
     if checkup.rows:
-        print(checkup.table.to_string(index=False, float_format="%.1f"), end="\n\n")
+        print(checkup.table.to_string(index=False, float_format="%.1f", na_rep="none"), end="\n\n")
     print(checkup)
     if picture := checkup.contact_sheet:
         sheet = sheet or Path(tempfile.mkdtemp(prefix="vclab-")) / "mouths.png"
@@ -117,7 +117,7 @@ def train(
     method: Annotated[
         str, Argument(help="nmf, joint-gmm, target-gmm, model-mapping or neural-exemplar")
     ],
-    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The .npz to write.")],
+    output: Annotated[str, Option("-o", "--output", metavar="MODEL", help="The .npz to write.")],
     target: Annotated[Path | None, Option(metavar="DIR", help="The voice to convert to.")] = None,
     source: Annotated[
         Path | None, Option(metavar="DIR", help="The same sentences, in the voice to convert from.")
@@ -138,6 +138,8 @@ def train(
     from vclab.support.files import refuse_existing
     from vclab.systems import training
 
+    if output.endswith(("/", "\\")) or Path(output).is_dir():
+        raise VclabError(f"{output}: is a folder. Give the model's file name, such as voice.npz.")
     if not overwrite:
         refuse_existing(output)
     model = training.train(
@@ -175,6 +177,8 @@ def convert(
     from vclab.systems.batch import convert_files
     from vclab.systems.model import load
 
+    if output.is_file() or (output.suffix.lower() == ".wav" and not output.exists()):
+        raise VclabError(f"{output}: -o takes a folder, which gets a WAV file for each input.")
     outcomes = convert_files(
         load(model).adjusted(**_parsed(changes)),
         inputs,

@@ -46,7 +46,8 @@ def reading(path: AnyPath) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
         raise VclabError(f"{path}: cannot be read ({error.strerror}). Check the name.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
         raise VclabError(
-            f"{path}: is damaged, or is not a vclab model. Copy it again, or train it again."
+            f"{path}: is damaged, or is not a vclab model. Give the .npz file that training wrote, "
+            "or train again."
         ) from error
 
 

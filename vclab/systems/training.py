@@ -95,7 +95,8 @@ def _well_paired(sources: list[Features], targets: list[Features]) -> list[Featu
     """The sources, less those whose partner would teach the model a wrong pairing."""
     pairing = screening.match_speakers(sources, targets)
     if len(pairing.problems) > len(pairing.pairs) / 2:
-        raise VclabError(next(iter(pairing.problems.values())))
+        first, count = next(iter(pairing.problems.values())), len(pairing.problems)
+        raise VclabError(f"{count} of {len(pairing.pairs)} pairs are unusable, such as {first}")
     if pairing.pairs:
         for remark in pairing.remarks:
             notify(remark)
