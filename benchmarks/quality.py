@@ -31,6 +31,7 @@ from vclab.support.parallel import map_processes, map_threads
 from vclab.systems.conversion import Conversion
 from vclab.systems.methods import PRESETS, SYSTEMS, find_preset
 from vclab.systems.model import Model
+from vclab.systems.rendering import with_target_pitch
 from vclab.systems.training import fit, read_speaker, with_lips_if_filmed
 
 NOISES: dict[str, tuple[str | None, int]] = {
@@ -147,14 +148,16 @@ def noisy_row(label: str, model: Model, noise: str, split: str) -> None:
         result = model.convert(heard)
         outputs = result.features, analyse(result.recording, model.analysis)
         sounds.append(result.recording)
+        reference = with_target_pitch(source, model.voice) if model.rendering.map_pitch else source
         rows.append(
             [
                 *(mcd(one, target, aligned_by=source) for one in outputs),
                 100 * measures.voicing_error(result.features, source),
+                100 * measures.gross_pitch_error(result.features, reference),
                 measures.pause_level_db(result.features, source),
             ]
         )
-    own, heard_again, voicing, pauses = np.transpose(rows)
+    own, heard_again, voicing, pitch, pauses = np.transpose(rows)
     words = pooled(map_processes(grid_errors, sounds))
     table_row(
         label,
@@ -162,11 +165,19 @@ def noisy_row(label: str, model: Model, noise: str, split: str) -> None:
         f"{bootstrap(heard_again):.2f}",
         f"{words:.0f}",
         f"{voicing.mean():.0f}",
+        f"{pitch.mean():.0f}",
         f"{pauses.mean():.0f}",
     )
 
 
-NOISY_COLUMNS = ("MCD", "MCD of the WAV", "Word errors (%)", "Voicing errors (%)", "Pauses (dB)")
+NOISY_COLUMNS = (
+    "MCD",
+    "MCD of the WAV",
+    "Word errors (%)",
+    "Voicing errors (%)",
+    "Pitch errors (%)",
+    "Pauses (dB)",
+)
 
 
 def noisy(options: argparse.Namespace) -> None:

@@ -58,6 +58,12 @@ def voicing_error(converted: Features, clean: Features) -> float:
     return float(((converted.f0 > 0) != (clean.f0 > 0))[clean.is_speech].mean())
 
 
+def gross_pitch_error(converted: Features, reference: Features) -> float:
+    """Of the frames that are voiced in both, the share that lie over two semitones apart."""
+    both = (converted.f0 > 0) & (reference.f0 > 0) & reference.is_speech
+    return float((np.abs(12 * np.log2(converted.f0[both] / reference.f0[both])) > 2).mean())
+
+
 def pause_level_db(converted: Features, clean: Features) -> float:
     """Residual noise: power where the clean source pauses over power where it speaks. Lesson 12."""
     pauses, speech = converted.power[~clean.is_speech], converted.power[clean.is_speech]

@@ -8,7 +8,13 @@ from vclab.systems.methods import PRESETS
 STEPS = {
     "nmf": {
         "mix in the log domain": ["log_domain"],
-        "mel bands with context": ["mel_bands", "audio_neighbours", "flattening"],
+        "mel bands with context": [
+            "mel_bands",
+            "audio_neighbours",
+            "audio_decay",
+            "flattening",
+            "sparsity",
+        ],
         "smoothing": ["smoothing_seconds"],
         "wider, mean-free lips; β by SNR": ["lip_step", "remove_lip_mean", "lip_weight"],
         "voicing from exemplars": ["exemplar_voicing"],

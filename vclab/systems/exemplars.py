@@ -16,6 +16,7 @@ from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
 FOCUS_DECAY = 0.25  # from one audio neighbour to the next, on clean input
+LEAST_WEIGHT = 0.01  # a neighbour that counts for less is not worth its time
 LIP_NEIGHBOURS = 2  # on each side (§4.1)
 
 
@@ -34,6 +35,7 @@ class NmfSettings:
     mel_bands: int | None = None  # None keeps every FFT bin
     audio_neighbours: int = 0  # on each side
     audio_step: int = 4
+    audio_decay: float = 1.0  # in weight, from one neighbour to the next
     flattening: float = 0.0  # 1 would make the average speech spectrum flat
     focus_when_clean: bool = False
     log_domain: bool = False  # mix the target's mel-cepstra in place of its magnitudes
@@ -47,6 +49,8 @@ class NmfSettings:
             or not 1 <= (1 if self.mel_bands is None else self.mel_bands) <= 80
         ):
             raise VclabError("A dictionary needs at least one exemplar, and 1 to 80 mel bands.")
+        if self.audio_decay > 1:
+            raise VclabError("audio_decay is a share, from 0 to 1.")
 
 
 def audio_bands(features: Features, settings: NmfSettings) -> Array:
@@ -70,14 +74,24 @@ def audio_part(bands: Array, band_gains: Array, settings: NmfSettings) -> Array:
     return unit_sum(segments)
 
 
-def focused(audio: Array, amount: float, settings: NmfSettings) -> Array:
-    """Audio parts (rows, D) for clean input, by an `amount` from 0 to 1. Lesson 12.
+def taper(clean: float, settings: NmfSettings) -> Array:
+    """The weight of each audio neighbour, for input that is `clean` from 0 to 1. Lesson 12.
 
     With no noise to see through, far neighbours only stand in the way of a close match.
     """
+    focus = clean * settings.focus_when_clean
+    decay = settings.audio_decay ** (1 - focus) * FOCUS_DECAY**focus
     offsets = np.arange(-settings.audio_neighbours, settings.audio_neighbours + 1)
-    weights = (FOCUS_DECAY ** (amount * np.abs(offsets))).astype(np.float32)
-    return unit_sum(audio * np.repeat(weights, audio.shape[1] // len(offsets)))
+    weights = decay ** np.abs(offsets)
+    return weights[weights > LEAST_WEIGHT].astype(np.float32)
+
+
+def tapered(audio: Array, weights: Array, settings: NmfSettings) -> Array:
+    """Audio parts (rows, D) under a `taper`, less the neighbours that it has dropped."""
+    segments = audio.reshape(len(audio), 2 * settings.audio_neighbours + 1, -1)
+    first = settings.audio_neighbours - len(weights) // 2
+    kept = segments[:, first : first + len(weights)] * weights[:, None]
+    return unit_sum(kept.reshape(len(audio), -1))
 
 
 def signed_lips(features: Features, settings: NmfSettings) -> Array:

@@ -66,10 +66,12 @@ PRESETS = {
             Analysis(),
             NmfSettings(
                 lip_weight=None,
+                sparsity=0.14,
                 lip_step=8,
                 remove_lip_mean=True,
                 mel_bands=28,
-                audio_neighbours=4,
+                audio_neighbours=8,
+                audio_decay=0.65,
                 flattening=0.3,
                 log_domain=True,
                 smoothing_seconds=0.0125,

@@ -22,6 +22,7 @@ from vclab.systems.interface import Mapping
 
 MAX_NOISE_EXEMPLARS = 400
 NOISY_DB = 15
+QUIET_DB = (30, 40)
 VOTES = (0.3, 0.7)  # the share of voiced exemplars needed with, and against, the pitch tracker
 LIP_WEIGHT_BY_SNR_DB = {10: 1.0, 30: 2.0}
 
@@ -33,7 +34,7 @@ class ExemplarNmf:
     NEEDS_SOURCE: ClassVar = True
     ADJUSTABLE: ClassVar = frozenset(
         {"audio_weight", "lip_weight", "sparsity", "solver", "use_noise_dictionary"}
-        | {"smoothing_seconds", "exemplar_voicing", "focus_when_clean"}
+        | {"smoothing_seconds", "exemplar_voicing", "audio_decay", "focus_when_clean"}
     )
 
     settings: NmfSettings
@@ -89,7 +90,7 @@ class ExemplarNmf:
         noise_frames = self.noise_frames(source)
         dictionary = np.vstack([speech_dictionary, frames[noise_frames]])  # Eq. 2
         is_speech_exemplar = np.arange(len(dictionary)) < len(speech_dictionary)
-        sparsity = self.settings.sparsity * is_speech_exemplar
+        sparsity = self._sparsity(source) * is_speech_exemplar
         activity = self._activity(frames, dictionary, sparsity)  # Eq. 3
         del frames  # for a long recording, this is a lot of memory
         speech, noise = activity[:, : len(self.target)], activity[:, len(self.target) :]
@@ -111,9 +112,10 @@ class ExemplarNmf:
         alpha, beta = settings.audio_weight, self._lip_weight(source)
         bands = exemplars.audio_bands(source, settings)
         audio = [exemplars.audio_part(bands, self.band_gains, settings), self.source_audio]
-        if settings.focus_when_clean and (clean := cleanliness(source.power, source.is_speech)):
-            audio = [exemplars.focused(part, clean, settings) for part in audio]
+        if settings.audio_neighbours:
+            audio = [exemplars.tapered(part, self._taper(source), settings) for part in audio]
         frames, dictionary = ([alpha * part] for part in audio)
+        del audio  # for a long recording, this is a lot of memory
         if beta and self.source_lips is not None and self.lip_offset is not None:
             lips = exemplars.signed_lips(source, settings)
             frames.append(beta * exemplars.lip_part(lips, self.lip_offset, settings))
@@ -158,6 +160,14 @@ class ExemplarNmf:
             parts.append(sparse.csr_array(dense * (dense > 1e-9)))
         return sparse.vstack(parts, format="csr")
 
+    def _sparsity(self, source: Features) -> float:
+        # λ tilts the fit towards the noise exemplars. With no noise, they would take speech.
+        quiet = np.interp(estimate_snr_db(source.power, source.is_speech), QUIET_DB, [0, 1])
+        return self.settings.sparsity * (1 - self.settings.focus_when_clean * float(quiet))
+
+    def _taper(self, source: Features) -> Array:
+        return exemplars.taper(cleanliness(source.power, source.is_speech), self.settings)
+
     def _lip_weight(self, source: Features) -> float:
         if source.lips is None or self.source_lips is None:
             return 0.0
@@ -178,7 +188,7 @@ class ExemplarNmf:
     def _speech_power(self, source: Features, activity: Activity, dictionary: Array) -> Array:
         """The input's power, (frames,), after a Wiener filter takes out the noise's share."""
         bands = exemplars.audio_bands(source, self.settings)
-        middle = self.settings.audio_neighbours * bands.shape[1] + np.arange(bands.shape[1])
+        middle = len(self._taper(source)) // 2 * bands.shape[1] + np.arange(bands.shape[1])
         wanted, unwanted = (
             self._smoothed(activity[:, rows] @ dictionary[rows, middle], source)
             for rows in (slice(len(self.target)), slice(len(self.target), None))
