@@ -134,7 +134,12 @@ def growth(folder: Path) -> None:
             folder / "m.npz",
             "--overwrite",
         ]
-        sizes = [command(*train, "--set", f"{setting}={size}") for size in (1720, 13760)]
+        sizes = [
+            command(
+                *train, "--set", f"{setting}={size}", VCLAB_CACHE=str(folder / f"{method}{size}")
+            )
+            for size in (1720, 13760)
+        ]
         table_row(f"`train {method} --preset paper`: 1,720 and 13,760 mixtures", *sizes)
         model, new = vclab.load(folder / "m.npz"), corpus.test[1][1].load()
         model.convert(corpus.test[0][1].path)

@@ -4,6 +4,8 @@ Lesson 12.
 """
 
 import functools
+import gc
+import os
 from typing import Any
 
 import numpy as np
@@ -34,12 +36,18 @@ def encode(samples: Array, name: str, layer: int) -> Array:
         with torch.inference_mode():
             vectors = network(sound[None].float()).last_hidden_state[0].numpy()
         pieces.append(vectors[part.start - first : part.stop - first].astype(np.float16))
+    if len(pieces) > 20:  # loading it again is quick beside this, and the rest needs the memory
+        del network
+        _network.cache_clear()
+        gc.collect()
     return np.vstack(pieces)
 
 
 @functools.lru_cache(maxsize=1)
 def _network(name: str, layer: int) -> Any:
     require_extra("neural", "neural-exemplar")
+    # PyTorch keeps a plan for every input length that it meets: a gigabyte, for no gain in speed.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     import transformers
 
     transformers.logging.set_verbosity_error()

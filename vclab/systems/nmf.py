@@ -56,13 +56,16 @@ class ExemplarNmf:
         if len(kept) < (offered := averager.shape[0]):
             notify(f"The dictionary was thinned from {offered:,} to {len(kept):,} exemplars.")
         twins = [exemplars.target_part(p.target, p.target_frames, settings) for p in pairs]
-        voicing = np.concatenate([source.f0[rows] > 0 for source, rows in frames.items()])[kept]
+        places = np.cumsum([len(rows) for rows in frames.values()])[:-1]
+        is_kept = np.split(np.isin(np.arange(offered), kept), places)
+        thinned = {s: rows[own] for (s, rows), own in zip(frames.items(), is_kept, strict=True)}
+        voicing = np.concatenate([source.f0[rows] > 0 for source, rows in thinned.items()])
 
         bands = {source: exemplars.audio_bands(source, settings) for source in frames}
         average = np.mean([bands[source][rows].mean(axis=0) for source, rows in frames.items()], 0)
         gains = (average / average.max() + 1e-4) ** -settings.flattening
         audio = [
-            exemplars.audio_part(bands[s], gains, settings)[rows] for s, rows in frames.items()
+            exemplars.audio_part(bands[s], gains, settings)[rows] for s, rows in thinned.items()
         ]
 
         lips = offset = None
@@ -70,11 +73,11 @@ class ExemplarNmf:
             offset = exemplars.lip_offset(sources, settings)
             parts = [
                 exemplars.lip_part(exemplars.signed_lips(source, settings), offset, settings)[rows]
-                for source, rows in frames.items()
+                for source, rows in thinned.items()
             ]
-            lips = np.vstack(parts)[kept]
+            lips = np.vstack(parts)
         target = averager[kept] @ np.vstack(twins)
-        return cls(settings, np.vstack(audio)[kept], lips, target, voicing, gains, offset)
+        return cls(settings, np.vstack(audio), lips, target, voicing, gains, offset)
 
     @property
     def summary(self) -> str:
