@@ -90,7 +90,8 @@ def _check_speaker(
         if isinstance(folder, Sequence) and not isinstance(folder, str)
         else read_folder(folder)
     )
-    name = utterances[0].path.absolute().parent.name
+    home = utterances[0].path.absolute().parent
+    name = home.parent.name if home.name == "wav" else home.name  # as ARCTIC lays speakers out
     check_total_length([utterance.path for utterance in utterances])
 
     def read(utterance: Utterance) -> tuple[Recording, float, str | None]:

@@ -84,7 +84,7 @@ def scrub_view(seconds: float) -> Panel:
             label=f"no. {number}",
         )
     axes["l"].set(xlim=(0, speech.recording.seconds), xlabel="Time (s)", ylabel="Less its mean")
-    axes["l"].legend(loc="lower right", fontsize=8)
+    axes["l"].legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8, handlelength=1)
     axes["s"].set_xlabel("")
     axes["s"].axvline(seconds, color="white")
     axes["l"].axvline(seconds, color="black")
