@@ -15,7 +15,7 @@ from vclab.systems.methods import PRESETS
 
 
 def beside_stored(paper, folder, keys):
-    fresh = pd.read_csv(folder / "results.csv", dtype={"beta": float})
+    fresh = pd.read_csv(folder / "results.csv", dtype={"beta": float, "snr_db": float})
     return fresh, fresh.merge(stored_results(paper), on=keys, suffixes=("", "_stored"))
 
 
