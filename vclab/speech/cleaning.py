@@ -1,4 +1,4 @@
-"""Taking out what a microphone adds and analysis would take for speech. Lesson 13."""
+"""Taking out what a microphone adds and analysis would take for speech."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from scipy import fft, ndimage
 from vclab.speech.recording import Recording
 from vclab.support.types import Array
 
+FRAMES_PER_SECOND = 100
 BUMP_SECONDS = 0.3  # in all
 BUMP_RATIO = 40  # of power, 16 dB: no syllable stands this far above the next loudest ones
 MAINS_HZ = np.add.outer([50, 60], np.linspace(-0.5, 0.5, 501)).ravel()
@@ -35,14 +36,15 @@ def without_offset(samples: Array, rate: int) -> Array:
 
 def without_bumps(samples: Array, rate: int) -> Array:
     """Turn a knock on the microphone down, or it would make all the speech seem faint."""
-    hop = rate // 100
+    hop = rate // FRAMES_PER_SECOND
     power = (samples[: len(samples) // hop * hop].reshape(-1, hop) ** 2).mean(axis=1)
-    if len(power) < 100:
+    if len(power) < FRAMES_PER_SECOND:
         return samples
-    speech = np.sort(power)[-round(100 * BUMP_SECONDS)]
+    speech = np.sort(power)[-round(FRAMES_PER_SECOND * BUMP_SECONDS)]
     is_bump = power > BUMP_RATIO * speech
     # One short word stands out just as much, so there must be other speech to compare it with.
-    has_speech = (power > 0.03 * speech).sum() > 80 and speech > 30 * np.percentile(power, 10)
+    spoken_seconds = (power > 0.03 * speech).sum() / FRAMES_PER_SECOND
+    has_speech = spoken_seconds > 0.8 and speech > 30 * np.percentile(power, 10)
     if not (is_bump.any() and has_speech):
         return samples
     stretches, _ = ndimage.label(ndimage.maximum_filter1d(power, 3) > 2 * speech)

@@ -22,7 +22,7 @@ from vclab.systems.interface import Mapping
 
 MAX_NOISE_EXEMPLARS = 400
 NOISY_DB = 15
-QUIET_DB = (30, 40)
+QUIET_DB = (30, 40)  # the SNRs between which λ fades out
 VOTES = (0.3, 0.7)  # the share of voiced exemplars needed with, and against, the pitch tracker
 LIP_WEIGHT_BY_SNR_DB = {10: 1.0, 30: 2.0}
 
