@@ -7,19 +7,23 @@ dependencies:
   - python=3.13
   - anywidget
   - av
+  - hypothesis
   - ipywidgets
   - joblib
   - jupyterlab
+  - lazy-loader
   - librosa
   - matplotlib-base
   - nbval
   - numba
   - numpy
+  - openpyxl
   - pandas
   - pillow
   - platformdirs
   - pooch
   - py-opencv=4
+  - pydantic
   - pysoundfile
   - pytest
   - pyworld

@@ -9,15 +9,15 @@ from sklearn.decomposition import non_negative_factorization
 from benchmarks.timing import table_head, table_row, timed
 from vclab.algorithms.nmf import estimate_activity, kl_cost, unit_sum
 from vclab.corpora.catalogue import load_corpus, noise_file
+from vclab.corpora.speakers import read_speaker
 from vclab.speech.detection import clear_of_speech
 from vclab.speech.features import Features, analyse, with_lips
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.noise import add_noise
 from vclab.speech.settings import Analysis
 from vclab.support.parallel import keep_usable
 from vclab.support.types import Array
 from vclab.systems import exemplars
-from vclab.systems.training import read_speaker
 
 EXEMPLARS, FRAMES = 23_000, 520
 ANALYSIS, SETTINGS = Analysis(rate=8000), exemplars.NmfSettings()

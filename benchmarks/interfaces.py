@@ -22,11 +22,11 @@ from benchmarks.timing import table_head, table_row, timed
 from vclab.algorithms.nmf import estimate_activity, unit_sum
 from vclab.corpora.catalogue import load_corpus
 from vclab.corpora.corpus import Utterance
+from vclab.corpora.speakers import read_speaker
 from vclab.speech.features import analyse, with_lips
 from vclab.speech.settings import Analysis
 from vclab.support.extras import has_extra
-from vclab.systems.methods import PRESETS
-from vclab.systems.training import read_speaker
+from vclab.systems.presets import PRESETS
 from vclab.teaching.lessons import widget_makers
 from vclab.teaching.widgets import extremes
 

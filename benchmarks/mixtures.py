@@ -19,12 +19,12 @@ from vclab.algorithms.gmm import Mixture
 from vclab.algorithms.mlpg import with_deltas
 from vclab.corpora.catalogue import load_corpus
 from vclab.corpora.corpus import Corpus
+from vclab.corpora.speakers import read_speaker
 from vclab.evaluation.distortion import mcd
 from vclab.speech.features import analyse
 from vclab.speech.pairing import parallel_stretches
 from vclab.speech.settings import Analysis
 from vclab.support.parallel import single_threaded_blas
-from vclab.systems.training import read_speaker
 
 FRAMES, COMPONENTS, ITERATIONS = 30_000, 32, 20
 

@@ -18,21 +18,22 @@ from benchmarks.peer import Peer
 from benchmarks.timing import table_head, table_row
 from vclab.corpora.catalogue import NOISE_FILES, load_corpus, noise_file
 from vclab.corpora.corpus import Pair
+from vclab.corpora.speakers import read_speaker, with_lips_if_filmed
 from vclab.evaluation import measures
 from vclab.evaluation.distortion import mcd
 from vclab.evaluation.intervals import Estimate, bootstrap
 from vclab.evaluation.words import grid_errors, whisper_errors
 from vclab.experiments.ablations import ladder
 from vclab.speech.features import Features, analyse, as_recording
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.noise import add_noise
 from vclab.speech.settings import Analysis
 from vclab.support.parallel import map_processes, map_threads
 from vclab.systems.conversion import Conversion
-from vclab.systems.methods import PRESETS, SYSTEMS, find_preset
 from vclab.systems.model import Model
+from vclab.systems.presets import PRESETS, SYSTEMS, find_preset
 from vclab.systems.rendering import with_target_pitch
-from vclab.systems.training import fit, read_speaker, with_lips_if_filmed
+from vclab.systems.training import fit
 
 NOISES: dict[str, tuple[str | None, int]] = {
     "clean": (None, 0),

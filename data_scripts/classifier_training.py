@@ -9,7 +9,7 @@ from tqdm import trange
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
 from vclab.speech.features import Features
 from vclab.support.types import Array
-from vclab.systems.classifier import NEIGHBOURS, STEP, Classifier, normalised_cepstrum
+from vclab.systems.si.classifier import NEIGHBOURS, STEP, Classifier, normalised_cepstrum
 
 HIDDEN = (640, 512, 512)
 UPDATES, BATCH = 7000, 512

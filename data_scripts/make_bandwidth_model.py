@@ -1,11 +1,11 @@
-"""Train vclab/speech/bandwidth.npz on the LibriSpeech speakers (CC BY 4.0)."""
+"""Train vclab/speech/files/bandwidth.npz on the LibriSpeech speakers (CC BY 4.0)."""
 
 import numpy as np
 
 from vclab.algorithms.em import fit_mixture
 from vclab.corpora.download import data_folder
 from vclab.corpora.librispeech import librispeech_speakers
-from vclab.speech.bandwidth import MIXTURE, band_levels
+from vclab.speech.files.bandwidth import MIXTURE, band_levels
 
 if __name__ == "__main__":
     speakers = librispeech_speakers(data_folder() / "LibriSpeech").values()

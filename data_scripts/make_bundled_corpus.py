@@ -21,7 +21,7 @@ from piper import PiperVoice, SynthesisConfig
 
 from data_scripts import drawn_face
 from vclab.corpora.bundled import FOLDER, SOURCE, TARGET
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.noise import coloured_noise
 from vclab.speech.phones import with_phones
 from vclab.speech.recording import Recording

@@ -1,4 +1,4 @@
-"""Train the speaker-independent models that ship in vclab/systems/si_models.
+"""Train the speaker-independent models that ship in vclab/systems/si/shipped.
 
 Needs the real recordings, and the neural extra for the classifier. A model's name is its units
 and its number of mixtures. To train one of your own, for `--set si_model=mine/phones-800.npz`:
@@ -14,14 +14,15 @@ import numpy as np
 
 from vclab.corpora.download import data_folder
 from vclab.corpora.librispeech import librispeech_speakers
+from vclab.corpora.speakers import read_speaker
 from vclab.speech.features import Features
 from vclab.speech.labelling import with_phone_times
 from vclab.speech.settings import Analysis
-from vclab.systems import storage, units
+from vclab.systems import storage
 from vclab.systems.codebook import observations
-from vclab.systems.si_model import SHIPPED, SiModel
-from vclab.systems.training import read_speaker
-from vclab.systems.unit_mixtures import UnitMixtures
+from vclab.systems.si import units
+from vclab.systems.si.model import SHIPPED, SiModel
+from vclab.systems.si.unit_mixtures import UnitMixtures
 
 NAMES = ["phones-40", "phones-200", "phones-1720", "triphones-1720", "classifier-118"]
 TIED_TRIPHONES = 172

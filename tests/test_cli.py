@@ -9,7 +9,7 @@ import soundfile
 from vclab.cli import main
 from vclab.corpora.catalogue import load_corpus
 from vclab.speech.features import analyse
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.spectrum import decibels
 
 

@@ -5,8 +5,8 @@ import pytest
 from sklearn.decomposition import non_negative_factorization
 
 from vclab import VclabError
-from vclab.algorithms import active_set
 from vclab.algorithms.nmf import (
+    active_set,
     estimate_activity,
     kl_cost,
     unit_sum,

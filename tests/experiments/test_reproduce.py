@@ -11,7 +11,7 @@ from vclab.experiments import nmf_report
 from vclab.experiments.ablations import STEPS, ladder
 from vclab.experiments.claims import markdown
 from vclab.experiments.reproduce import REPORTS, reproduce, stored_results, verdicts
-from vclab.systems.methods import PRESETS
+from vclab.systems.presets import PRESETS
 
 
 def beside_stored(paper, folder, keys):

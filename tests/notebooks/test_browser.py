@@ -4,7 +4,7 @@ import pytest
 from vclab.evaluation.listening.design import Sentence, design_test
 from vclab.evaluation.listening.tables import merge_answers, read_answers
 from vclab.speech.features import analyse
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 
 pytestmark = pytest.mark.browser
 

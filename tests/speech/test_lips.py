@@ -4,10 +4,10 @@ from scipy import ndimage
 
 from tests.media import write_media
 from vclab import VclabError
-from vclab.speech.lips import lip_coefficients, lips_at, rebuild_lips
-from vclab.speech.media import load_recording, read_pictures
-from vclab.speech.mouth import MouthTrack, track_mouth
+from vclab.speech.files.media import load_recording, read_pictures
 from vclab.speech.recording import Box
+from vclab.speech.video.lips import lip_coefficients, lips_at, rebuild_lips
+from vclab.speech.video.mouth import MouthTrack, track_mouth
 
 
 @pytest.fixture(scope="module")

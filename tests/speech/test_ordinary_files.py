@@ -12,12 +12,12 @@ import vclab
 from tests.media import tag_as_portrait, write_media
 from vclab import VclabError
 from vclab.evaluation.distortion import frame_distortion
-from vclab.speech import media
-from vclab.speech.cleaning import without_bumps, without_hum
 from vclab.speech.features import analyse, with_lips
-from vclab.speech.media import load_recording, read_pictures
+from vclab.speech.files import media
+from vclab.speech.files.cleaning import without_bumps, without_hum
+from vclab.speech.files.media import load_recording, read_pictures
+from vclab.speech.files.screening import snr_db
 from vclab.speech.noise import add_noise, speech_span
-from vclab.speech.screening import snr_db
 
 
 @pytest.fixture(scope="module", params=["nmf", "joint-gmm", "model-mapping"])

@@ -9,9 +9,9 @@ from vclab.algorithms.gmm import Mixture
 from vclab.evaluation.distortion import mcd
 from vclab.speech.features import analyse
 from vclab.speech.pitch import PitchStatistics
-from vclab.systems import units
-from vclab.systems.methods import PRESETS, SYSTEMS
-from vclab.systems.si_model import load_si_model
+from vclab.systems.presets import PRESETS, SYSTEMS
+from vclab.systems.si import units
+from vclab.systems.si.model import load_si_model
 
 EVERY_PRESET = [
     pytest.param(method, preset, marks=[pytest.mark.neural] * (method == "neural-exemplar"))

@@ -6,7 +6,7 @@ import pytest
 import vclab
 from vclab import VclabError
 from vclab.evaluation.distortion import frame_distortion
-from vclab.systems.methods import PRESETS
+from vclab.systems.presets import PRESETS
 
 # Never make these files again: they stand for the models that users have stored.
 FORMAT_1 = Path(__file__).with_name("format_1")

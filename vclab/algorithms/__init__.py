@@ -1,5 +1,5 @@
 """Arrays in, arrays out. Time runs along the first axis: (frames, dimensions)."""
 
-from vclab.algorithms import alignment, em, gmm, mlpg, nmf, regression
+import lazy_loader
 
-__all__ = ["alignment", "em", "gmm", "mlpg", "nmf", "regression"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

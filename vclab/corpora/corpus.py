@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.recording import Box, Recording, Segment
 
 

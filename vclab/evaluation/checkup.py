@@ -10,13 +10,13 @@ import pandas as pd
 from vclab.corpora.corpus import Utterance
 from vclab.corpora.folder import read_folder
 from vclab.display.style import Picture, new_figure
-from vclab.speech import screening
 from vclab.speech.features import Features, analyse_all, check_has_speech, check_usable
-from vclab.speech.media import check_total_length
-from vclab.speech.mouth import track_mouth
+from vclab.speech.files import screening
+from vclab.speech.files.media import check_total_length
 from vclab.speech.pitch import estimate_pitch_range
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Speaker
+from vclab.speech.video.mouth import track_mouth
 from vclab.support.errors import VclabError
 from vclab.support.parallel import attempt_all
 from vclab.support.types import AnyPath, Array

@@ -7,7 +7,7 @@ from vclab.speech.features import Features
 from vclab.speech.phones import SILENCE
 from vclab.speech.spectrum import decibels
 from vclab.support.types import Array
-from vclab.systems.units import CLASSES, PHONES, frame_contexts
+from vclab.systems.si.units import CLASSES, PHONES, frame_contexts
 
 Alignment = tuple[Array, Array]  # from `paired_frames`
 

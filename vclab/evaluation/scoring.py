@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vclab.corpora.folder import read_folder
 from vclab.evaluation.distortion import recording_mcd
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.pairing import partner_key
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify

@@ -1,1 +1,5 @@
 """The reproductions of the two papers, and the one runner that they share."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vclab.systems.methods import PRESETS
+from vclab.systems.presets import PRESETS
 
 # A step names the settings that it moves to their values in the `best` preset.
 STEPS = {

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from vclab.corpora.catalogue import load_corpus
+from vclab.corpora.speakers import read_speaker
 from vclab.evaluation import measures
 from vclab.evaluation.distortion import mcd, paired_frames
 from vclab.evaluation.words import whisper_errors
@@ -21,12 +22,12 @@ from vclab.support.extras import has_extra
 from vclab.support.types import Array
 from vclab.systems.codebook import observations
 from vclab.systems.conversion import Conversion
-from vclab.systems.methods import find_preset
 from vclab.systems.model_mapping import ModelMapping
+from vclab.systems.presets import find_preset
+from vclab.systems.si.unit_mixtures import UnitMixtures
+from vclab.systems.si.units import PHONES, frame_contexts
 from vclab.systems.target_gmm import TargetGmm
-from vclab.systems.training import fit, read_speaker
-from vclab.systems.unit_mixtures import UnitMixtures
-from vclab.systems.units import PHONES, frame_contexts
+from vclab.systems.training import fit
 
 DIRECTIONS = {"bdl-slt": "arctic", "slt-bdl": "arctic-reversed"}
 SIZES = (13760, 6880, 3440, 1720, 860, 430)  # the slowest first, so that the cores end together

@@ -9,18 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from vclab.corpora.catalogue import NOISE_FILES, load_corpus, noise_file
+from vclab.corpora.speakers import read_speaker, with_lips_if_filmed
 from vclab.evaluation.distortion import frame_distortion, mcd, paired_frames
 from vclab.evaluation.measures import distortion_ratios, frame_phones
 from vclab.experiments.runner import Cell, Outcome
 from vclab.speech.features import Features, analyse, check_usable
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.noise import add_noise
 from vclab.speech.phones import with_phones
 from vclab.speech.recording import Recording
-from vclab.systems.methods import find_preset
 from vclab.systems.model import Model
+from vclab.systems.presets import find_preset
 from vclab.systems.rendering import render
-from vclab.systems.training import fit, read_speaker, with_lips_if_filmed
+from vclab.systems.training import fit
 
 SPLITS = ("development", "test")
 BETAS = tuple(range(1, 11))

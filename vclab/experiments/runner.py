@@ -15,7 +15,7 @@ import pandas as pd
 import pooch
 
 from vclab.corpora.corpus import Utterance
-from vclab.speech.media import save_recording
+from vclab.speech.files.media import save_recording
 from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
 from vclab.support.extras import require_extra

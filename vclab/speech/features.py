@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from vclab.speech import bandwidth, world
+from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
-from vclab.speech.cleaning import cleaned
-from vclab.speech.detection import detect_speech
+from vclab.speech.detection import detect_speech, estimate_snr_db
+from vclab.speech.files import bandwidth
+from vclab.speech.files.cleaning import cleaned
 from vclab.speech.pitch import estimate_pitch_range
 from vclab.speech.recording import Recording, Segment
 from vclab.speech.settings import Analysis, Speaker
@@ -27,7 +28,8 @@ SILENT_POWER = 1e-16
 class Features:
     """Speech frame by frame. Lesson 01.
 
-    A conversion replaces `f0` and `envelope`. The rest goes on describing `recording`.
+    The `with_…` methods describe a sound that nobody has made yet. So their results keep only
+    the name and the labels of `recording`, and have no samples, spectrum or lips.
     """
 
     recording: Recording  # at the analysis rate
@@ -49,9 +51,16 @@ class Features:
         return np.arange(len(self)) * self.analysis.hop_seconds
 
     @property
+    def samples(self) -> Array:
+        """The sound that was analysed, (samples,)."""
+        if len(self.recording.samples) == 0:
+            raise VclabError("Converted features have no sound yet. Synthesise them first.")
+        return self.recording.samples
+
+    @property
     def spectrum(self) -> Array:
-        """The recording's magnitude spectra, (frames, bins)."""
-        return magnitude_spectrum(self.recording.samples, self.analysis)
+        """The sound's magnitude spectra, (frames, bins)."""
+        return magnitude_spectrum(self.samples, self.analysis)
 
     @property
     def power(self) -> Array:
@@ -65,25 +74,51 @@ class Features:
         parts = chunks(len(self))
         return np.vstack([to_mel_cepstrum(self.envelope[part], order, warping) for part in parts])
 
+    @property
+    def timbre(self) -> Array:
+        """c1 … c24, (frames, 24): the envelope's shape, without its loudness."""
+        return self.mel_cepstrum[:, 1:]
+
+    @property
+    def speech_level(self) -> Array:
+        """The mean c0 of the speech around each frame, (frames,)."""
+        return np.full(len(self), self.mel_cepstrum[self.is_speech, 0].mean())
+
+    @cached_property
+    def snr_db(self) -> float:
+        """How far the speech stands above the pauses. Lesson 05."""
+        return estimate_snr_db(self.power, self.is_speech)
+
+    def with_envelope(self, envelope: Array) -> "Features":
+        """These features with another envelope, (frames, 513)."""
+        labels = replace(self.recording, samples=np.zeros(0, np.float32), video=None)
+        return replace(self, recording=labels, envelope=envelope, lips=None)
+
+    def with_f0(self, f0: Array) -> "Features":
+        """These features with another pitch, (frames,), in Hz and zero where unvoiced."""
+        return replace(self.with_envelope(self.envelope), f0=f0)
+
     def with_mel_cepstrum(self, mel_cepstrum: Array) -> "Features":
         """These features with the envelope that `mel_cepstrum`, (frames, 25), describes."""
         envelope = to_envelope(mel_cepstrum.astype(np.float32), world.BINS, self.analysis.warping)
-        return replace(self, envelope=envelope)
+        return self.with_envelope(envelope)
 
     def with_power(self, power: Array) -> "Features":
         """These features with each frame turned up or down to `power`, (frames,)."""
         gains = np.maximum(power, SILENT_POWER) / self.power
-        return replace(self, envelope=self.envelope * gains[:, None].astype(np.float32))
+        return self.with_envelope(self.envelope * gains[:, None].astype(np.float32))
 
     def with_timbre(self, timbre: Array) -> "Features":
         """These features with new c1 … c24, (frames, 24), and every frame as loud as it was."""
+        if np.shape(timbre) != (wanted := (len(self), self.analysis.cepstrum_order)):
+            raise VclabError(f"The new timbre has shape {np.shape(timbre)}, and needs {wanted}.")
         envelope = np.empty_like(self.envelope)
         for part in chunks(len(self)):  # a long recording's envelope is too large to copy about
             cepstrum = np.pad(timbre[part], ((0, 0), (1, 0))).astype(np.float32)
             shapes = to_envelope(cepstrum, world.BINS, self.analysis.warping)
             power = np.maximum(self.envelope[part].mean(axis=1), SILENT_POWER)
             envelope[part] = shapes * (power / shapes.mean(axis=1))[:, None]
-        return replace(self, envelope=envelope)
+        return self.with_envelope(envelope)
 
     def frames_of(self, segment: Segment) -> Array:
         """The indices of the frames within a word or a phone."""
@@ -124,8 +159,8 @@ def analyse_all(
 def with_lips(features: Features) -> Features:
     """The features with the mouth's coefficients at every frame. Lesson 04."""
     # OpenCV is slow to import, and only video needs it.
-    from vclab.speech.lips import lips_at
-    from vclab.speech.mouth import track_mouth
+    from vclab.speech.video.lips import lips_at
+    from vclab.speech.video.mouth import track_mouth
 
     if features.recording.video is None:
         raise VclabError(f"{features.recording.name}: has no video to take lips from.")
@@ -140,12 +175,12 @@ def synthesise(features: Features, aperiodicity: Array) -> Recording:
 
 def aperiodicity_of(features: Features) -> Array:
     """WORLD's third stream, (frames, 513). It is the slowest, and only synthesis needs it."""
-    return world.aperiodicity(features.recording.samples, features.f0, features.analysis)
+    return world.aperiodicity(features.samples, features.f0, features.analysis)
 
 
 def as_recording(samples: Array, original: Recording) -> Recording:
     """New samples with the original's length and labels, turned down if they would clip."""
-    samples = samples[: len(original.samples)]
+    samples = samples[: len(original.samples) or None]
     samples = samples / max(float(np.abs(samples).max()) / PEAK, 1)
     return replace(original, samples=samples.astype(np.float32, copy=False), video=None)
 

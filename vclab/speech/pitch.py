@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from vclab.speech import world
-from vclab.speech.cleaning import cleaned
+from vclab.speech.files.cleaning import cleaned
 from vclab.speech.recording import Recording
 from vclab.speech.settings import WIDEST_PITCH_RANGE_HZ, Analysis
 from vclab.support.errors import VclabError

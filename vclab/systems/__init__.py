@@ -1,1 +1,5 @@
 """The conversion systems, and the training, synthesis and saving that they share."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

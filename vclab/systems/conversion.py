@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vclab.speech.features import Features
-from vclab.speech.media import save_recording
+from vclab.speech.files.media import save_recording
 from vclab.speech.recording import Recording
 from vclab.support.types import AnyPath
 

@@ -16,9 +16,9 @@ from vclab.speech.world import BINS
 from vclab.support.errors import VclabError
 from vclab.support.parallel import map_threads
 from vclab.support.types import Array
-from vclab.systems.classifier import Classifier, phone_evidence
 from vclab.systems.interface import Mapping
-from vclab.systems.si_model import load_si_model
+from vclab.systems.si.classifier import Classifier, phone_evidence
+from vclab.systems.si.model import load_si_model
 
 EVIDENCE_SCALE = 0.12  # brings phone evidence to about the size of the cepstra beside it
 NEIGHBOURS = 24

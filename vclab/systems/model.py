@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from vclab.speech.features import Features, analyse, check_has_speech, with_lips
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
@@ -13,7 +13,7 @@ from vclab.support.types import AnyPath
 from vclab.systems import storage
 from vclab.systems.conversion import Conversion
 from vclab.systems.interface import Mapping, System
-from vclab.systems.methods import SYSTEMS, Preset
+from vclab.systems.presets import SYSTEMS, Preset
 from vclab.systems.rendering import Rendering, Voice, render, with_source_detail, with_target_pitch
 
 

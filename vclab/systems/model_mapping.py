@@ -14,7 +14,6 @@ from vclab.speech.labelling import with_phone_times
 from vclab.support.errors import VclabError
 from vclab.support.parallel import map_threads
 from vclab.support.types import Array
-from vclab.systems.classifier import phone_evidence
 from vclab.systems.codebook import (
     LEAST_FRAMES,
     Codebook,
@@ -24,8 +23,9 @@ from vclab.systems.codebook import (
     one_each,
 )
 from vclab.systems.interface import Mapping
-from vclab.systems.si_model import SiModel, load_si_model
-from vclab.systems.unit_mixtures import UnitMixtures
+from vclab.systems.si.classifier import phone_evidence
+from vclab.systems.si.model import SiModel, load_si_model
+from vclab.systems.si.unit_mixtures import UnitMixtures
 
 SIGNATURE_STEP = 5  # frames
 

@@ -15,8 +15,8 @@ from vclab.algorithms.neighbours import nearest
 from vclab.speech.features import Features
 from vclab.support.parallel import progress
 from vclab.support.types import Array
-from vclab.systems import encoder
 from vclab.systems.interface import Mapping
+from vclab.systems.si import encoder
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 from vclab.corpora.catalogue import available_corpus
 from vclab.corpora.corpus import Corpus
+from vclab.corpora.speakers import read_speaker, with_lips_if_filmed
 from vclab.speech.features import Features, analyse
 from vclab.speech.labelling import with_phone_times
 from vclab.speech.noise import add_noise
 from vclab.speech.settings import Analysis
 from vclab.support.notices import muted
 from vclab.systems.interface import System
-from vclab.systems.methods import SYSTEMS, find_preset
 from vclab.systems.model import Model
+from vclab.systems.presets import SYSTEMS, find_preset
 from vclab.systems.rendering import Voice
-from vclab.systems.training import read_speaker, with_lips_if_filmed
 
 Kind = Literal["audio-visual", "sentences"]
 

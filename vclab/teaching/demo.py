@@ -7,12 +7,12 @@ from pathlib import Path
 from vclab.corpora.corpus import Corpus
 from vclab.display.players import players
 from vclab.evaluation.distortion import RECIPE, mcd
-from vclab.speech.media import save_recording
+from vclab.speech.files.media import save_recording
 from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
 from vclab.support.extras import has_extra, install_hint
 from vclab.support.files import atomic_write, refuse_existing
-from vclab.systems.methods import PRESETS
+from vclab.systems.presets import PRESETS
 from vclab.teaching import data
 
 SIGNATURE = '<meta name="generator" content="vclab demo">'

@@ -14,7 +14,7 @@ from vclab.support.types import Array
 def draw_frames(axes: Axes, power: Array, features: Features, title: str = "") -> None:
     """Powers (frames, bins) on the time and frequency axes of `features`."""
     top = float(np.percentile(power[::3], 99.9))
-    draw_power(axes, power, features.recording.seconds, features.analysis.rate, title, top)
+    draw_power(axes, power, features.times[-1], features.analysis.rate, title, top)
 
 
 def envelopes(panels: Mapping[str, Features], alt: str) -> Picture:

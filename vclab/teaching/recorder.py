@@ -11,9 +11,9 @@ import traitlets
 
 from vclab.corpora.folder import media_by_name
 from vclab.speech.features import analyse, check_has_speech
-from vclab.speech.media import load_recording, save_recording
+from vclab.speech.files.media import load_recording, save_recording
+from vclab.speech.files.screening import clipping_concern
 from vclab.speech.pairing import partner_key
-from vclab.speech.screening import clipping_concern
 from vclab.support.errors import VclabError
 from vclab.support.types import AnyPath
 from vclab.teaching.widgets import PLACEHOLDER

@@ -11,7 +11,7 @@ from vclab.corpora.catalogue import NOISE_FILES, noise_file
 from vclab.display.style import BLUE, GREEN, GREY, ORANGE, Picture, new_figure
 from vclab.evaluation.distortion import mcd
 from vclab.speech.features import Features
-from vclab.speech.media import load_recording
+from vclab.speech.files.media import load_recording
 from vclab.speech.noise import POWER_SLOPES, add_noise, speech_span
 from vclab.speech.recording import Recording
 from vclab.support.types import Array

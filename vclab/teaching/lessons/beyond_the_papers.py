@@ -11,7 +11,7 @@ from vclab.experiments.ablations import ladder
 from vclab.speech.features import Features
 from vclab.support.extras import has_extra
 from vclab.systems.conversion import Conversion
-from vclab.systems.methods import PRESETS
+from vclab.systems.presets import PRESETS
 from vclab.teaching import data
 from vclab.teaching.panels import Panel
 from vclab.teaching.widgets import Explorer, choice

@@ -8,10 +8,10 @@ from matplotlib.patches import Rectangle
 
 from vclab.display.style import BLUE, GREY, ORANGE, Picture, new_figure
 from vclab.speech.features import Features, with_lips
-from vclab.speech.lips import lip_coefficients, rebuild_lips, zigzag
-from vclab.speech.media import read_pictures
-from vclab.speech.mouth import CROP_HEIGHT, CROP_WIDTH, MouthTrack, crop, track_mouth
+from vclab.speech.files.media import read_pictures
 from vclab.speech.recording import Box, Video
+from vclab.speech.video.lips import lip_coefficients, rebuild_lips, zigzag
+from vclab.speech.video.mouth import CROP_HEIGHT, CROP_WIDTH, MouthTrack, crop, track_mouth
 from vclab.support.types import Array
 from vclab.teaching import data
 from vclab.teaching.panels import Panel

@@ -14,7 +14,7 @@ from vclab.systems.codebook import observations
 from vclab.systems.interface import Mapping
 from vclab.systems.model import Model
 from vclab.systems.model_mapping import ModelMapping
-from vclab.systems.units import PHONES
+from vclab.systems.si.units import PHONES
 from vclab.teaching import data
 from vclab.teaching.panels import Panel
 from vclab.teaching.plots import draw_frames, draw_words, frame_at

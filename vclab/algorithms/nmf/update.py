@@ -73,7 +73,7 @@ def estimate_activity(
     sparsity = _checked(np.broadcast_to(sparsity, (1, len(dictionary))), "sparsity")[0]
 
     if solver == "active-set":
-        from vclab.algorithms.active_set import solve  # numba is slow to import
+        from vclab.algorithms.nmf.active_set import solve  # numba is slow to import
 
         return solve(frames, dictionary, sparsity)
     if solver != "multiplicative":

@@ -7,7 +7,7 @@ every exemplar in use and at most 1 for all the others. Lesson 05.
 
 import numpy as np
 
-from vclab.algorithms.quadratic import compiled, solve_non_negative
+from vclab.algorithms.nmf.quadratic import compiled, solve_non_negative
 from vclab.support.types import Array
 
 ENTRANTS = 12  # exemplars that may join in one step

@@ -9,8 +9,8 @@ algorithm of Virtanen, Gemmeke and Raj (2013). Lesson 05.
 import numpy as np
 from scipy import sparse
 
-from vclab.algorithms.newton import ENTRANTS, refine
-from vclab.algorithms.quadratic import compiled
+from vclab.algorithms.nmf.newton import ENTRANTS, refine
+from vclab.algorithms.nmf.quadratic import compiled
 from vclab.support.parallel import core_count, map_threads
 from vclab.support.types import Array
 

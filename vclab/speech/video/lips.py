@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.fft import dctn, idctn
 
-from vclab.speech.mouth import CROP_HEIGHT, CROP_WIDTH, MouthTrack
+from vclab.speech.video.mouth import CROP_HEIGHT, CROP_WIDTH, MouthTrack
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 

@@ -10,7 +10,7 @@ import numpy as np
 import pooch
 from scipy import ndimage
 
-from vclab.speech.media import read_pictures
+from vclab.speech.files.media import read_pictures
 from vclab.speech.recording import Box, Video
 from vclab.support.cache import disk_cached
 from vclab.support.errors import VclabError

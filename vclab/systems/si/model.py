@@ -12,12 +12,12 @@ from vclab.speech.settings import Analysis
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 from vclab.systems import storage
-from vclab.systems.classifier import Classifier
 from vclab.systems.codebook import observations
-from vclab.systems.unit_mixtures import UnitMixtures
-from vclab.systems.units import PHONES, frame_contexts
+from vclab.systems.si.classifier import Classifier
+from vclab.systems.si.unit_mixtures import UnitMixtures
+from vclab.systems.si.units import PHONES, frame_contexts
 
-SHIPPED = Path(__file__).with_name("si_models")
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,10 @@
+from . import algorithms as algorithms
+from . import corpora as corpora
+from . import display as display
+from . import evaluation as evaluation
+from . import experiments as experiments
+from . import speech as speech
+from . import systems as systems
+from .support.errors import VclabError as VclabError
+from .systems.model import load as load
+from .systems.training import train as train

@@ -1,0 +1,5 @@
+"""The commands for running a class."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,130 @@
+"""The commands for converting one's own recordings."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from vclab.cli.options import Changes, Lips, MouthBox, Overwrite, PitchRange, SpeechRange, parsed
+from vclab.support.errors import VclabError
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    folders: Annotated[list[Path], Argument(metavar="DIR [DIR]", help="A speaker's, or two.")],
+    sheet: Annotated[
+        Path | None, Option(metavar="PNG", help="For the mouth crops. Default: a temporary file.")
+    ] = None,
+    mouth_box: MouthBox = None,
+    pitch_range: PitchRange = None,
+    speech_range_db: SpeechRange = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """See whether recordings are fit to train on."""
+    from vclab.evaluation.checkup import check_folders
+    from vclab.speech.recording import Box
+    from vclab.speech.settings import Speaker
+    from vclab.support.files import atomic_write
+
+    box = Box(*mouth_box) if mouth_box else None
+    checkup = check_folders(*folders, speaker=Speaker(pitch_range, speech_range_db), mouth_box=box)
+    if checkup.rows:
+        print(checkup.table.to_string(index=False, float_format="%.1f", na_rep="none"), end="\n\n")
+    print(checkup)
+    if picture := checkup.contact_sheet:
+        sheet = sheet or Path(tempfile.mkdtemp(prefix="vclab-")) / "mouths.png"
+        with atomic_write(sheet, overwrite=overwrite) as scratch:
+            scratch.write_bytes(picture.png)
+        print(f"Look at the mouth crops in {sheet}")
+    raise typer.Exit(int(bool(checkup.problems)))
+
+
+@app.command()
+def train(
+    method: Annotated[
+        str, Argument(help="nmf, joint-gmm, target-gmm, model-mapping or neural-exemplar")
+    ],
+    output: Annotated[str, Option("-o", "--output", metavar="MODEL", help="The .npz to write.")],
+    target: Annotated[Path | None, Option(metavar="DIR", help="The voice to convert to.")] = None,
+    source: Annotated[
+        Path | None, Option(metavar="DIR", help="The same sentences, in the voice to convert from.")
+    ] = None,
+    corpus: Annotated[str | None, Option(help="grid, arctic or bundled, for the folders.")] = None,
+    preset: Annotated[str, Option(help="best or paper")] = "best",
+    changes: Changes = None,
+    lips: Lips = True,
+    mouth_box: MouthBox = None,
+    source_pitch_range: PitchRange = None,
+    target_pitch_range: PitchRange = None,
+    speech_range_db: SpeechRange = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a model on recordings."""
+    from vclab.speech.recording import Box
+    from vclab.speech.settings import Speaker
+    from vclab.support.files import refuse_existing
+    from vclab.systems import training
+
+    if output.endswith(("/", "\\")) or Path(output).is_dir():
+        raise VclabError(f"{output}: is a folder. Give the model's file name, such as voice.npz.")
+    if not overwrite:
+        refuse_existing(output)
+    model = training.train(
+        method,
+        source=source,
+        target=target,
+        corpus=corpus,
+        preset=preset,
+        lips=lips,
+        mouth_box=Box(*mouth_box) if mouth_box else None,
+        source_speaker=Speaker(source_pitch_range, speech_range_db),
+        target_speaker=Speaker(target_pitch_range, speech_range_db),
+        **parsed(changes),
+    )
+    model.save(output, overwrite=overwrite)
+    synthetic = ", from synthetic voices" if corpus and corpus.startswith("bundled") else ""
+    print(f"Wrote {output}: {method}, preset {preset}, {model.system.summary}{synthetic}")
+
+
+@app.command()
+def convert(
+    model: Annotated[Path, Argument(help="A file from `vclab train`.")],
+    inputs: Annotated[list[Path], Argument(help="Audio or video files, or folders of them.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Gets <stem>.wav.")],
+    changes: Changes = None,
+    lips: Lips = True,
+    mouth_box: MouthBox = None,
+    pitch_range: PitchRange = None,
+    speech_range_db: SpeechRange = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Convert recordings to the model's target voice."""
+    from vclab.speech.recording import Box
+    from vclab.speech.settings import Speaker
+    from vclab.systems.batch import convert_files
+    from vclab.systems.model import load
+
+    if output.is_file() or (output.suffix.lower() == ".wav" and not output.exists()):
+        raise VclabError(f"{output}: -o takes a folder, which gets a WAV file for each input.")
+    outcomes = convert_files(
+        load(model).adjusted(**parsed(changes)),
+        inputs,
+        output,
+        overwrite=overwrite,
+        lips=lips,
+        mouth_box=Box(*mouth_box) if mouth_box else None,
+        speaker=Speaker(pitch_range, speech_range_db),
+    )
+    failed = False
+    for outcome in outcomes:
+        if isinstance(outcome, VclabError):
+            failed = True
+            print(f"Error: {outcome}", file=sys.stderr)
+        else:
+            print(f"Wrote {outcome}")
+    raise typer.Exit(int(failed))

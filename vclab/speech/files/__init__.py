@@ -1,0 +1,1 @@
+"""From a file to clean samples: decoding, cleaning, bandwidth and screening."""

@@ -1,0 +1,1 @@
+"""From pictures to numbers: finding the mouth, and describing the lips."""

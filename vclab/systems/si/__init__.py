@@ -1,0 +1,1 @@
+"""What knows speech apart from any one speaker: SI models, their units, and the encoder."""
