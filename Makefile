@@ -15,7 +15,7 @@ lab: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(STORED) $(BIN)/pytest --nbval --nbval-current-env --nbval-sanitize-with tests/notebooks/sanitise.cfg \
-		 -m "not (real or oracle or browser or neural or cluster)"
+		 -m "not (real or oracle or browser or neural or judges or grading or cluster)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -8,7 +8,7 @@ import vclab
 from vclab.corpora import download
 from vclab.corpora.catalogue import load_corpus
 from vclab.speech.features import analyse
-from vclab.support.extras import has_extra, install_hint
+from vclab.support.extras import MODULES, has_extra, install_hint
 
 
 def _lacks(*modules):
@@ -21,8 +21,7 @@ NEEDS = {
         "needs the real recordings: vclab data fetch",
     ),
     "oracle": (lambda: _lacks("pysptk", "nnmnkwii"), "needs pip install -e '.[oracles]'"),
-    "neural": (lambda: not has_extra("neural"), install_hint("neural")),
-    "cluster": (lambda: not has_extra("cluster"), install_hint("cluster")),
+    **{extra: (lambda e=extra: not has_extra(e), install_hint(extra)) for extra in MODULES},
     "browser": (
         lambda: _lacks("playwright") or not which("chromium"),
         "needs Chromium on the PATH, and pip install -e '.[browser]'",

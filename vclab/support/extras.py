@@ -4,7 +4,12 @@ from importlib.util import find_spec
 
 from vclab.support.errors import VclabError
 
-MODULES = {"neural": ("torch", "transformers"), "cluster": ("distributed",)}
+MODULES = {
+    "neural": ("torch", "transformers"),
+    "judges": ("torch", "transformers", "resemblyzer", "distillmos"),
+    "grading": ("otter",),
+    "cluster": ("distributed",),
+}
 
 
 def has_extra(extra: str) -> bool:
