@@ -1,0 +1,7 @@
+"""One module a lesson. Importing a module registers its exercises, so a new one needs no entry."""
+
+import pkgutil
+from importlib import import_module
+
+for module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{module.name}")
