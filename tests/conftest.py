@@ -18,7 +18,7 @@ def _lacks(*modules):
 NEEDS = {
     "real": (
         lambda: any(have < listed for have, listed in download.status().values()),
-        "needs the real recordings: vclab data fetch",
+        "needs the real recordings: vclab data fetch all",
     ),
     "oracle": (lambda: _lacks("pysptk", "nnmnkwii"), "needs pip install -e '.[oracles]'"),
     **{extra: (lambda e=extra: not has_extra(e), install_hint(extra)) for extra in MODULES},

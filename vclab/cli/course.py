@@ -35,21 +35,25 @@ def lab(context: typer.Context, folder: Annotated[str, Argument(metavar="[DIR]")
 
 
 @data.command()
-def fetch() -> None:
-    """Download them (180 MB), or go on with a download."""
+def fetch(
+    parts: Annotated[
+        list[str] | None, Argument(help="From `vclab data status`, or all. Default: the lessons'.")
+    ] = None,
+) -> None:
+    """Download what the lessons use (160 MB), or go on with a download."""
     from vclab.corpora import download
 
-    print(f"The recordings are in {download.fetch()}")
+    wanted = list(download.PARTS) if "all" in (parts or ()) else parts or download.FOR_LESSONS
+    print(f"The recordings are in {download.fetch(wanted)}")
 
 
 @data.command()
 def status() -> None:
-    """Show which of them are there."""
+    """Show which parts of them are there."""
     from vclab.corpora import download
 
     print(f"Folder: {download.data_folder()}")
-    counts = download.status()
-    for corpus, (present, listed) in counts.items():
-        print(f"{corpus:12} {present:4} of {listed} files")
-    if any(present < listed for present, listed in counts.values()):
-        print("Get the rest with: vclab data fetch")
+    for part, (present, listed) in download.status().items():
+        command = "vclab data fetch" + ("" if part in download.FOR_LESSONS else f" {part}")
+        hint = f"  Get the rest with: {command}" if present < listed else ""
+        print(f"{part:12} {present:4} of {listed:3} files{hint}")
