@@ -54,5 +54,6 @@ def test_the_spline_runs_on_real_timestamps():
     times = np.array([0, 0.03, 0.05, 0.3, 0.34, 0.9])
     crops = 200 * times[:, None, None] * np.ones((80, 130))
     wanted = np.linspace(0, 1, 21)
-    brightness = lips_at(MouthTrack(times, None, crops), wanted)[:, 0] / np.sqrt(80 * 130)
+    track = MouthTrack(times, None, crops, np.ones(6, bool))
+    brightness = lips_at(track, wanted)[:, 0] / np.sqrt(80 * 130)
     np.testing.assert_allclose(brightness, 200 * np.minimum(wanted, 0.9), atol=0.01)

@@ -38,6 +38,7 @@ class Features:
     envelope: Array  # (frames, 513) power
     is_speech: Array  # (frames,)
     lips: Array | None = None  # (frames, 50) DCT coefficients of the mouth
+    mouth_lost: Array | bool = False  # (frames,): where `lips` only bridge a gap
 
     def __len__(self) -> int:
         return len(self.f0)
@@ -83,6 +84,11 @@ class Features:
     def speech_level(self) -> Array:
         """The mean c0 of the speech around each frame, (frames,)."""
         return np.full(len(self), self.mel_cepstrum[self.is_speech, 0].mean())
+
+    @property
+    def sees_mouth(self) -> Array:
+        """Where `lips` describe a mouth that is really in the picture, (frames,)."""
+        return np.full(len(self), self.lips is not None) & ~np.asarray(self.mouth_lost)
 
     @cached_property
     def snr_db(self) -> float:

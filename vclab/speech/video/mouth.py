@@ -36,6 +36,7 @@ class MouthTrack:
     times: Array  # (pictures,) in seconds
     boxes: Array  # (pictures, 4): left, top, width, height in pixels
     crops: Array  # (pictures, 80, 130), grey from 0 to 255
+    sees_mouth: Array  # (pictures,): False where the face was lost, and the crop is a guess
 
 
 def track_mouth(video: Video) -> MouthTrack:
@@ -55,7 +56,7 @@ def _track_mouth(video: Video, content_hash: str) -> MouthTrack:
     for (time, picture), box in zip(read_pictures(video), boxes, strict=True):
         times.append(time)
         crops.append(crop(picture, Box(*box), CROP_WIDTH, CROP_HEIGHT))
-    return MouthTrack(np.array(times), boxes, np.array(crops))
+    return MouthTrack(np.array(times), boxes, np.array(crops), np.ones(len(times), bool))
 
 
 def follow_face(video: Video) -> tuple[Array, Array]:
