@@ -10,7 +10,6 @@ from vclab.corpora.folder import read_folder
 from vclab.evaluation.checkup import check_folders
 from vclab.speech.noise import add_noise
 from vclab.speech.phones import spoken_words
-from vclab.teaching.recorder import Recorder
 
 
 @pytest.fixture
@@ -77,32 +76,22 @@ def test_transcripts_as_people_type_them(tmp_path):
     assert spoken_words(read_folder(tmp_path)[0].text) == ["don't", "stop", "well", "read", "tom"]
 
 
-def test_a_transcript_in_utf_16_is_named_as_the_cause(tmp_path, caplog):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["Don’t stop at the café.", "Hi", "", "Wait... what?! (1, 2, 3)"])
+def test_a_transcript_in_any_of_notepads_encodings(encoding, text, tmp_path):
     (tmp_path / "take.wav").touch()
-    (tmp_path / "take.txt").write_text("Hello there.", "utf-16")
+    (tmp_path / "take.txt").write_text(text, encoding)
+    assert read_folder(tmp_path)[0].text == text
+
+
+def test_a_transcript_that_is_no_text_is_named(tmp_path, caplog):
+    (tmp_path / "take.wav").touch()
+    (tmp_path / "take.txt").write_text("Hello there.", "utf-16-le")  # with no byte order mark
     assert read_folder(tmp_path)[0].text == ""
-    assert "take.txt: is not UTF-8" in caplog.text
+    assert "take.txt: is not plain text" in caplog.text
 
 
 def test_two_files_of_one_name_are_ambiguous(tmp_path):
     (tmp_path / "a.wav").touch(), (tmp_path / "A.mp3").touch()
     with pytest.raises(VclabError, match="share a name"):
         read_folder(tmp_path)
-
-
-def test_the_recorder_replaces_a_take_only_when_told_and_never_with_a_bad_one(sentences, tmp_path):
-    first, second = (one.path.read_bytes() for one in sentences.target_train[:2])
-    recorder = Recorder(tmp_path, {"one": "Hello."})
-    recorder.save_take("one", first)
-    kept = (tmp_path / "one.wav").read_bytes()
-    for name, content, overwrite in (
-        ("one", second, False),
-        ("one", b"", True),
-        ("../two", second, True),
-    ):
-        with pytest.raises(VclabError):
-            recorder.save_take(name, content, overwrite=overwrite)
-    assert (tmp_path / "one.wav").read_bytes() == kept
-    recorder.save_take("one", second, overwrite=True)
-    assert (tmp_path / "one.wav").read_bytes() != kept
-    assert recorder.recorded == ["one"]

@@ -16,6 +16,10 @@ class Utterance:
     words: tuple[Segment, ...] = field(default=(), repr=False)
     phones: tuple[Segment, ...] = field(default=(), repr=False)
 
+    @property
+    def name(self) -> str:
+        return self.path.name
+
     def load(self, mouth_box: Box | None = None) -> Recording:
         recording = load_recording(self.path, mouth_box=mouth_box)
         return replace(recording, text=self.text, words=self.words, phones=self.phones)

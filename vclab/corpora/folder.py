@@ -6,6 +6,8 @@ Lesson 13.
 from pathlib import Path
 from unicodedata import normalize
 
+from charset_normalizer import from_path
+
 from vclab.corpora import arctic, grid, librispeech
 from vclab.corpora.corpus import Utterance
 from vclab.speech.pairing import partner_key
@@ -15,6 +17,7 @@ from vclab.support.types import AnyPath
 
 AUDIO_SUFFIXES = {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
 VIDEO_SUFFIXES = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm"}
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Notepad offers
 
 
 def read_folder(folder: AnyPath) -> list[Utterance]:
@@ -34,11 +37,7 @@ def read_folder(folder: AnyPath) -> list[Utterance]:
         if grid.alignment_of(path).exists():
             return grid.read_clip(path)
         text = texts.get(partner_key(path.name))
-        said = text.read_text("utf-8-sig", "replace") if text else ""
-        if "\0" in said:
-            notify(f"{text}: is not UTF-8 text, so it is ignored. Save it again as UTF-8.")
-            said = ""
-        return Utterance(path, normalize("NFKC", said).strip())
+        return Utterance(path, _transcript(text) if text else "")
 
     return [labelled(path) for path in _distinct_media(folder)]
 
@@ -57,6 +56,14 @@ def media_by_name(folder: Path) -> dict[str, Path]:
         if (twin := paths.setdefault(partner_key(path.name), path)) != path:
             raise VclabError(f"{twin} and {path.name} share a name. Rename or move one of them.")
     return paths
+
+
+def _transcript(path: Path) -> str:
+    said = from_path(path, cp_isolation=ENCODINGS).best()
+    if said is None or "\0" in str(said):
+        notify(f"{path}: is not plain text, so it is ignored. Save it again as UTF-8.")
+        return ""
+    return normalize("NFKC", str(said)).strip()
 
 
 def _distinct_media(folder: Path) -> list[Path]:

@@ -9,6 +9,7 @@ from vclab.corpora.folder import read_folder
 from vclab.speech.features import Features, analyse_all, check_has_speech, check_usable, with_lips
 from vclab.speech.files import screening
 from vclab.speech.files.media import check_total_length
+from vclab.speech.pairing import telling_names
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
@@ -34,6 +35,11 @@ def read_speaker(
     items = read_folder(speech) if isinstance(speech, str | PathLike) else speech
     if not items:
         raise VclabError("There are no recordings to train on.")
+    # Positions are noted now, since leaving a recording out would shift them.
+    items = [
+        one if isinstance(one, Utterance) else replace(one, name=name)
+        for one, name in zip(items, telling_names(items), strict=True)
+    ]
     check_total_length([item.path for item in items if isinstance(item, Utterance)])
     features = analyse_all(keep_usable(read, items, "Reading"), analysis, speaker)
     features = keep_usable(check_has_speech, features, "Checking")
@@ -43,7 +49,14 @@ def read_speaker(
 
 
 def well_paired(sources: list[Features], targets: list[Features]) -> list[Features]:
-    """The sources, less those whose partner would teach the model a wrong pairing."""
+    """The sources that `screen_pairs` keeps."""
+    return screen_pairs(sources, targets)[0]
+
+
+def screen_pairs(
+    sources: list[Features], targets: list[Features]
+) -> tuple[list[Features], list[Features]]:
+    """Both speakers' recordings, less those that would teach the model a wrong pairing."""
     pairing = screening.match_speakers(sources, targets)
     if len(pairing.problems) > len(pairing.pairs) / 2:
         first, count = next(iter(pairing.problems.values())), len(pairing.problems)
@@ -53,8 +66,9 @@ def well_paired(sources: list[Features], targets: list[Features]) -> list[Featur
             notify(remark)
     for problem in pairing.problems.values():
         notify(f"Left out {problem}")
-    unwanted = {source for source, _ in pairing.problems}
-    return [source for source in sources if source not in unwanted]
+    proven = {one for pair in pairing.pairs if pair not in pairing.problems for one in pair}
+    unwanted = {one for pair in pairing.problems for one in pair} - proven
+    return [x for x in sources if x not in unwanted], [x for x in targets if x not in unwanted]
 
 
 def with_lips_if_filmed(sources: list[Features], mouth_box: Box | None = None) -> list[Features]:

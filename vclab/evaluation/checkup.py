@@ -13,6 +13,7 @@ from vclab.display.style import Picture, new_figure
 from vclab.speech.features import Features, analyse_all, check_has_speech, check_usable
 from vclab.speech.files import screening
 from vclab.speech.files.media import check_total_length
+from vclab.speech.pairing import HOW_TO_PAIR
 from vclab.speech.pitch import estimate_pitch_range
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Speaker
@@ -71,11 +72,11 @@ def check_folders(
     speakers = [_check_speaker(folder, checkup, speaker, mouth_box) for folder in folders]
     if len(speakers) == 2:
         pairing = screening.match_speakers(*speakers)
-        checkup.summaries.append(f"{len(pairing.pairs)} pairs of files share a name.")
+        checkup.summaries.append(f"{len(pairing.pairs)} pairs of files hold the same sentence.")
         checkup.problems += pairing.problems.values()
         checkup.remarks += pairing.remarks
         if not pairing.pairs and pairing.remarks:
-            checkup.problems.append("Give both speakers' recordings of a sentence the same name.")
+            checkup.problems.append(HOW_TO_PAIR)
     return checkup
 
 

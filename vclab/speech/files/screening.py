@@ -8,7 +8,7 @@ import numpy as np
 from vclab.algorithms.alignment import align
 from vclab.speech.detection import estimate_snr_db
 from vclab.speech.features import Features
-from vclab.speech.pairing import LONGEST_SENTENCE_SECONDS, partner_key
+from vclab.speech.pairing import LONGEST_SENTENCE_SECONDS, pair_up, sentence_keys
 from vclab.speech.recording import Recording
 from vclab.support.types import Array
 
@@ -21,7 +21,7 @@ MOST_COST_RATIO = 0.85  # true pairs of the training corpora reach 0.81; false o
 
 @dataclass(frozen=True)
 class Pairing:
-    """Two speakers' recordings, matched by name."""
+    """Two speakers' recordings, matched by sentence."""
 
     pairs: list[tuple[Features, Features]]
     problems: dict[tuple[Features, Features], str]  # why a pair is of no use
@@ -72,16 +72,15 @@ def speech_seconds(speech: Sequence[Features]) -> float:
 
 
 def match_speakers(sources: Sequence[Features], targets: Sequence[Features]) -> Pairing:
-    """Pair recordings by name, and find the pairs that seem to hold different words."""
-    first, second = (
-        {partner_key(one.recording.name): one for one in x} for x in (sources, targets)
-    )
-    pairs = [(first[key], second[key]) for key in first if key in second]
+    """Pair recordings, and find the pairs that seem to hold different words."""
+    pairs = pair_up(sources, targets)
+    paired = {one for pair in pairs for one in pair}
     # Where a corpus gives word times, they say what was said, and words are paired without names.
     remarks = [
-        f"{one.recording.name}: the other speaker has no file of that name, so it is not paired."
-        for key, one in (first | second).items()
-        if not (key in first and key in second) and not one.recording.words
+        f"{one.recording.name}: the other speaker has no file of that name or transcript, "
+        "so it is not paired."
+        for one in (*sources, *targets)
+        if one not in paired and not one.recording.words
     ]
     untimed = [pair for pair in pairs if not all(one.recording.words for one in pair)]
     causes = {
@@ -103,7 +102,8 @@ def match_speakers(sources: Sequence[Features], targets: Sequence[Features]) -> 
 
 def cost_ratios(sources: Sequence[Features], targets: Sequence[Features]) -> Array:
     """Each pair's alignment cost, over its cost against other sentences. Near 1 is no match."""
-    if len(sources) < 3:
+    keys, _ = sentence_keys(*([one.recording for one in side] for side in (sources, targets)))
+    if len(set(keys)) < 3:
         return np.zeros(len(sources))
     first, second = _voiceless(sources), _voiceless(targets)
 
@@ -114,7 +114,7 @@ def cost_ratios(sources: Sequence[Features], targets: Sequence[Features]) -> Arr
         )
 
     def ratio(i: int) -> float:
-        others = [(i + step) % len(first) for step in range(1, min(STRANGERS + 1, len(first)))]
+        others = [j for j in np.roll(range(len(keys)), -i) if keys[j] != keys[i]][:STRANGERS]
         typical = np.median([(cost(i, other) + cost(other, i)) / 2 for other in others])
         return cost(i, i) / (float(typical) + 1e-9)
 
