@@ -5,6 +5,7 @@ import nbformat
 import pytest
 
 from data_scripts.store_outputs import run
+from tests.notebooks.outputs import SILENCE_DB, contents, differences, ink, levels_db
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -25,6 +26,28 @@ def test_stored_outputs_are_small_synthetic_and_described(path):
     for output in outputs:
         if "image/png" in output.get("data", {}):
             assert output.metadata["image/png"]["alt"]
+
+
+@each_notebook
+def test_no_stored_figure_is_blank_and_no_player_silent(path):
+    for cell in nbformat.read(path, 4).cells:
+        for kind, content in contents(cell):
+            assert kind != "image" or ink(content).std() > 1, cell.source
+            assert kind != "audio" or levels_db(content).max() > SILENCE_DB + 10, cell.source
+
+
+@each_notebook
+def test_the_lesson_gives_its_stored_outputs(path, monkeypatch):
+    monkeypatch.setenv("VCLAB_CORPUS", "bundled")
+    monkeypatch.setenv("TQDM_DISABLE", "1")
+    cells = zip(nbformat.read(path, 4).cells, run(path).cells, strict=True)
+    # Training magnifies a processor's rounding errors. Lesson 01 only analyses, so it guards that.
+    strict = path.name.startswith("01")
+    faults = [
+        f"{old.source}\n--- {one}" for old, new in cells for one in differences(old, new, strict)
+    ]
+    if faults:
+        pytest.fail("\n\n".join([*faults, "If this is meant, run `make notebooks`."]), False)
 
 
 @each_notebook
