@@ -8,11 +8,11 @@ from vclab import VclabError
 from vclab.evaluation.distortion import mcd
 from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
-from vclab.speech.features import analyse, aperiodicity_of, synthesise
+from vclab.speech.features import analyse, aperiodicity_of, as_recording, synthesise
 from vclab.speech.pitch import PitchStatistics, estimate_pitch_range, map_pitch, with_voicing
 from vclab.speech.recording import Recording
 from vclab.speech.settings import Analysis, Speaker
-from vclab.speech.spectrum import magnitude_spectrum
+from vclab.speech.spectrum import magnitude_spectrum, mel_bands, mel_triangles
 
 
 @pytest.mark.parametrize("rate", [8000, 16000])
@@ -51,6 +51,25 @@ def test_spectrum_agrees_with_librosa(speech):
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
+def test_unwarped_mel_bands_agree_with_librosa(speech):
+    # Below 1 kHz librosa's mel scale is linear, as ours is with no warping.
+    spectrum = magnitude_spectrum(speech.samples, Analysis())
+    filters = librosa.filters.mel(sr=2000, n_fft=1024, n_mels=24, norm=1)
+    np.testing.assert_allclose(mel_bands(spectrum, 24, 0), spectrum @ filters.T, rtol=1e-4)
+
+
+@pytest.mark.parametrize("rate", [8000, 16000])
+def test_warped_bands_lie_near_librosas(rate):
+    # An all-pass filter only approximates the mel scale, so the two cannot agree exactly.
+    peaks_hz = mel_triangles(4097, 24, Analysis(rate).warping).argmax(axis=0) * rate / 8192
+    places = 25 * librosa.hz_to_mel(peaks_hz) / librosa.hz_to_mel(rate / 2)
+    np.testing.assert_allclose(places, np.arange(1, 25), atol=1.5)
+
+
+def test_more_mel_bands_than_bins_stay_finite():
+    assert np.isfinite(mel_bands(np.ones((3, 9)), 80, 0.42)).all()
+
+
 @pytest.mark.oracle
 @pytest.mark.parametrize("warping", [0.312, 0.42])
 def test_mel_cepstra_agree_with_pysptk(pair, warping):
@@ -82,6 +101,28 @@ def test_lost_pitch_is_bridged_and_octave_errors_are_dropped():
     f0[40:50], f0[70:73] = 0, 240
     voiced = np.arange(100) >= 10
     np.testing.assert_allclose(with_voicing(f0, voiced), 120 * voiced)
+
+
+def test_two_pitches_an_octave_apart_are_bridged():
+    f0 = with_voicing(np.array([100.0, 0, 0, 200]), np.ones(4, bool))
+    assert (f0 > 99).all()
+    assert (f0 < 201).all()
+
+
+@pytest.mark.parametrize("pitch_hz", [660, 700, 950])
+def test_high_pitches_are_tracked_at_8_khz(pitch_hz):
+    phases = 2 * np.pi * pitch_hz * np.arange(8000) / 8000
+    f0 = analyse(Recording(np.sin(phases) + np.sin(2 * phases) / 2, 8000), Analysis(8000)).f0
+    assert np.isclose(f0, pitch_hz, rtol=0.01).mean() > 0.95
+
+
+def test_a_peak_is_turned_down_only_where_it_is(speech):
+    samples = 0.9 * speech.samples / np.abs(speech.samples).max()
+    samples[16000] = 3
+    limited = as_recording(samples, speech).samples
+    assert np.abs(limited).max() == pytest.approx(0.99)
+    far = np.abs(np.arange(len(samples)) - 16000) > 0.025 * speech.rate
+    np.testing.assert_allclose(limited[far], samples[far], rtol=1e-5)
 
 
 @pytest.mark.parametrize("pitch_hz", [65, 110, 220, 400])

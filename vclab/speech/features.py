@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
+from scipy import ndimage
 
 from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
 from vclab.speech.detection import detect_speech, estimate_snr_db
 from vclab.speech.files import bandwidth
 from vclab.speech.files.cleaning import cleaned
-from vclab.speech.pitch import estimate_pitch_range
+from vclab.speech.passages import split_passages
+from vclab.speech.pitch import estimate_pitch_range, follow_pitch
 from vclab.speech.recording import Recording, Segment
 from vclab.speech.settings import Analysis, Speaker
 from vclab.speech.spectrum import magnitude_spectrum
@@ -20,7 +23,9 @@ from vclab.support.parallel import chunks, map_threads
 from vclab.support.types import Array
 
 SHORTEST_SECONDS = 0.1
+NOTE_SECONDS = 5  # a steady pitch that lasts longer is taken for an instrument or a machine
 PEAK = 0.99
+LIMITER_SECONDS = 0.02  # a pitch period at least, or the gain would itself be a sound
 SILENT_POWER = 1e-16
 
 
@@ -39,6 +44,7 @@ class Features:
     is_speech: Array  # (frames,)
     lips: Array | None = None  # (frames, 50) DCT coefficients of the mouth
     mouth_lost: Array | bool = False  # (frames,): where `lips` only bridge a gap
+    passages: tuple[slice, ...] = (slice(None),)  # of frames, each with its own level and noise
 
     def __len__(self) -> int:
         return len(self.f0)
@@ -82,8 +88,13 @@ class Features:
 
     @property
     def speech_level(self) -> Array:
-        """The mean c0 of the speech around each frame, (frames,)."""
-        return np.full(len(self), self.mel_cepstrum[self.is_speech, 0].mean())
+        """The mean c0 of the speech in each frame's passage, (frames,)."""
+        c0 = self.mel_cepstrum[:, 0]
+        level = np.full(len(self), c0[self.is_speech].mean())
+        for part in self.passages:
+            if self.is_speech[part].any():
+                level[part] = c0[part][self.is_speech[part]].mean()
+        return level
 
     @property
     def sees_mouth(self) -> Array:
@@ -92,8 +103,11 @@ class Features:
 
     @cached_property
     def snr_db(self) -> float:
-        """How far the speech stands above the pauses. Lesson 05."""
-        return estimate_snr_db(self.power, self.is_speech)
+        """How far the speech stands above the pauses of its own passage, on average. Lesson 05."""
+        power, ratios = self.power, np.empty(len(self))
+        for part in self.passages:
+            ratios[part] = estimate_snr_db(power[part], self.is_speech[part])
+        return float(ratios[self.is_speech].mean()) if self.is_speech.any() else -np.inf
 
     def with_envelope(self, envelope: Array) -> "Features":
         """These features with another envelope, (frames, 513)."""
@@ -136,16 +150,7 @@ def analyse(
     recording: Recording, analysis: Analysis | None = None, speaker: Speaker | None = None
 ) -> Features:
     """Pitch, envelope and speech detection, at the analysis rate. Lesson 01."""
-    analysis, speaker = analysis or Analysis(), speaker or Speaker()
-    check_usable(recording)
-    pitch_range = speaker.pitch_range_hz or estimate_pitch_range([recording])
-    if recording.rate < analysis.rate == bandwidth.WIDE.rate:
-        recording = bandwidth.widened(recording)
-    recording = cleaned(recording.resampled(analysis.rate))
-    f0, envelope = world.pitch_and_envelope(recording.samples, analysis, pitch_range)
-    spectrum = magnitude_spectrum(recording.samples, analysis)
-    is_speech = detect_speech(spectrum, analysis, speaker.speech_range_db)
-    return Features(recording, analysis, f0, envelope, is_speech)
+    return analyse_all([recording], analysis, speaker)[0]
 
 
 def analyse_all(
@@ -154,12 +159,36 @@ def analyse_all(
     speaker: Speaker | None = None,
 ) -> list[Features]:
     """`analyse` one speaker's recordings on all cores, with a progress bar. Lesson 03."""
-    speaker = speaker or Speaker()
+    analysis, speaker = analysis or Analysis(), speaker or Speaker()
     for recording in recordings:
         check_usable(recording)
-    if speaker.pitch_range_hz is None:
-        speaker = replace(speaker, pitch_range_hz=estimate_pitch_range(recordings))
-    return map_threads(lambda one: analyse(one, analysis, speaker), recordings, "Analysing")
+    pitch_range = speaker.pitch_range_hz or estimate_pitch_range(recordings)
+    track = world.pitch_and_envelope if speaker.pitch_range_hz else follow_pitch
+
+    def passage(samples: Array, recorded_rate: int) -> tuple[Array, ...]:
+        if recorded_rate < analysis.rate == bandwidth.WIDE.rate:
+            samples = bandwidth.widened(samples, recorded_rate)
+        samples = cleaned(Recording(samples, analysis.rate)).samples
+        spectrum = magnitude_spectrum(samples, analysis)
+        is_speech = detect_speech(spectrum, analysis, speaker.speech_range_db)
+        return samples, *track(samples, analysis, pitch_range), is_speech
+
+    def whole(recording: Recording) -> Features:
+        parts = split_passages(recording.resampled(analysis.rate).samples, analysis)
+        sounds, *streams = zip(*(passage(part, recording.rate) for part in parts), strict=True)
+        # A passage's last frame is the next one's first.
+        f0, envelope, is_speech = (
+            np.concatenate([*(one[:-1] for one in stream), stream[-1][-1:]]) for stream in streams
+        )
+        edges = np.cumsum([0, *map(len, parts[:-1])]) // analysis.hop_samples
+        passages = tuple(slice(*pair) for pair in pairwise([*edges.tolist(), None]))
+        for part in passages if len(passages) > 1 else ():
+            if len(f0[part]) < analysis.frames_in(NOTE_SECONDS) and (f0[part] > 0).mean() > 0.9:
+                is_speech[part] = True  # a sung note has no pauses to stand out from
+        recording = replace(recording, samples=np.concatenate(sounds), rate=analysis.rate)
+        return Features(recording, analysis, f0, envelope, is_speech, passages=passages)
+
+    return map_threads(whole, recordings, "Analysing")
 
 
 def with_lips(features: Features) -> Features:
@@ -185,9 +214,12 @@ def aperiodicity_of(features: Features) -> Array:
 
 
 def as_recording(samples: Array, original: Recording) -> Recording:
-    """New samples with the original's length and labels, turned down if they would clip."""
+    """New samples with the original's length and labels, turned down where they would clip."""
     samples = samples[: len(original.samples) or None]
-    samples = samples / max(float(np.abs(samples).max()) / PEAK, 1)
+    if np.abs(samples).max() > PEAK:
+        width = round(LIMITER_SECONDS * original.rate) | 1
+        gains = ndimage.minimum_filter1d(PEAK / np.maximum(np.abs(samples), PEAK), width)
+        samples = samples * ndimage.uniform_filter1d(gains, width)
     return replace(original, samples=samples.astype(np.float32, copy=False), video=None)
 
 

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from vclab.speech import world
 from vclab.speech.files.cleaning import cleaned
+from vclab.speech.passages import main_passage, runs
 from vclab.speech.recording import Recording
 from vclab.speech.settings import WIDEST_PITCH_RANGE_HZ, Analysis
 from vclab.support.errors import VclabError
@@ -15,25 +16,65 @@ from vclab.support.types import Array
 
 SURVEY = Analysis(rate=8000, hop_seconds=0.01)
 SURVEY_FILES, SURVEY_SECONDS = 8, 30
+NOTE_SECONDS = 0.2
+LOST_SECONDS = 0.3  # no consonant is loud for this long
 
 
 def estimate_pitch_range(recordings: Sequence[Recording]) -> tuple[float, float]:
-    """Where to look for one speaker's F0, in Hz: around the pitch of their loudest sounds."""
-    pitches = []
-    for recording in recordings[:: len(recordings) // SURVEY_FILES + 1]:
-        samples = cleaned(recording.resampled(SURVEY.rate)).samples
-        middle, reach = int(np.abs(samples).argmax()), SURVEY_SECONDS * SURVEY.rate // 2
-        samples = samples[max(middle - reach, 0) : middle + reach]
-        f0 = world.track_pitch(samples, SURVEY, WIDEST_PITCH_RANGE_HZ)
-        # Hum in the pauses has a pitch too, so only the louder frames count.
-        power = ndimage.uniform_filter1d(samples**2, 4 * SURVEY.hop_samples)
-        power = np.append(power, 0)[:: SURVEY.hop_samples]
-        pitches.append(f0[(f0 > 0) & (power > 0.03 * np.percentile(power, 99))])
-    heard = np.concatenate(pitches)
-    if len(heard) < 10:
-        return WIDEST_PITCH_RANGE_HZ
-    low, high = np.clip(np.median(heard) * np.array([0.55, 2.2]), *WIDEST_PITCH_RANGE_HZ).round()
+    """Where to look for one speaker's F0, in Hz: around the pitch of their loudest speech."""
+    surveyed = recordings[:: len(recordings) // SURVEY_FILES + 1]
+    heard = np.concatenate([_survey(recording) for recording in surveyed])
+    return _range_around(np.median(heard)) if len(heard) >= 10 else WIDEST_PITCH_RANGE_HZ
+
+
+def follow_pitch(
+    samples: Array, analysis: Analysis, range_hz: tuple[float, float]
+) -> tuple[Array, Array]:
+    """`world.pitch_and_envelope`, with a range of its own for a stretch that leaves `range_hz`."""
+    f0, envelope = world.pitch_and_envelope(samples, analysis, range_hz)
+    hop, loud = analysis.hop_samples, _is_loud(_power(samples, analysis))
+    for run in runs(~ndimage.binary_opening(f0 > 0, np.ones(analysis.frames_in(0.1)))):
+        if (seconds := loud[run].sum() * analysis.hop_seconds) < LOST_SECONDS:
+            continue
+        sound = samples[run.start * hop : run.stop * hop - 1]
+        heard = _survey(Recording(sound, analysis.rate))
+        outside = heard[(heard < range_hz[0]) | (heard > range_hz[1])]
+        if len(outside) * SURVEY.hop_seconds > min(seconds, SURVEY_SECONDS) / 3:
+            own = _range_around(np.median(outside))
+            f0[run], envelope[run] = world.pitch_and_envelope(sound, analysis, own)
+    return f0, envelope
+
+
+def _survey(recording: Recording) -> Array:
+    """The pitches of the louder frames, since hum in the pauses has a pitch too."""
+    samples = main_passage(recording.resampled(SURVEY.rate).samples, SURVEY)
+    samples = cleaned(Recording(samples, SURVEY.rate)).samples
+    middle, reach = int(np.abs(samples).argmax()), SURVEY_SECONDS * SURVEY.rate // 2
+    samples = samples[max(middle - reach, 0) : middle + reach]
+    f0 = world.track_pitch(samples, SURVEY, WIDEST_PITCH_RANGE_HZ)
+    return f0[(f0 > 0) & _is_loud(_power(samples, SURVEY) * ~_is_held(f0, SURVEY))]
+
+
+def _range_around(pitch_hz: float) -> tuple[float, float]:
+    low, high = np.clip(pitch_hz * np.array([0.55, 2.2]), *WIDEST_PITCH_RANGE_HZ).round()
     return float(low), float(high)
+
+
+def _power(samples: Array, analysis: Analysis) -> Array:
+    power = ndimage.uniform_filter1d(samples**2, analysis.rate // 25)
+    return np.append(power, 0)[:: analysis.hop_samples]
+
+
+def _is_loud(power: Array) -> Array:
+    return power > 0.03 * np.percentile(power, 99)
+
+
+def _is_held(f0: Array, analysis: Analysis) -> Array:
+    """The frames of notes, which keep their pitch as no speech does. None, if there is no more."""
+    width = analysis.frames_in(NOTE_SECONDS) | 1
+    level = ndimage.maximum_filter1d(f0, width) < 1.005 * ndimage.minimum_filter1d(f0, width)
+    held = ndimage.maximum_filter1d(level, 2 * width)  # with the slide from note to note
+    return held & (np.count_nonzero(f0[~held]) > width)
 
 
 @dataclass(frozen=True)
@@ -46,7 +87,7 @@ class PitchStatistics:
     @classmethod
     def of(cls, contours: Iterable[Array]) -> "PitchStatistics":
         """From F0 contours in Hz, each (frames,) and zero where unvoiced."""
-        f0 = np.concatenate(list(contours))
+        f0 = np.concatenate([one[~_is_held(one, Analysis())] for one in contours])
         if np.count_nonzero(f0) < 10:
             raise VclabError("There is no voiced speech to take a pitch from. Speak aloud.")
         log_f0 = np.log(f0[f0 > 0])
@@ -70,6 +111,7 @@ def with_voicing(f0: Array, voiced: Array) -> Array:
     if len(trusted) == 0:
         return np.zeros_like(f0)
     log_f0 = np.log(f0[trusted])
-    steady = np.abs(log_f0 - ndimage.median_filter(log_f0, 31, mode="mirror")) < 0.2
+    slips = np.abs(log_f0 - ndimage.median_filter(log_f0, 31, mode="mirror"))
+    steady = slips < slips.min() + 0.2
     contour = np.interp(np.arange(len(f0)), trusted[steady], log_f0[steady])
     return np.exp(ndimage.gaussian_filter1d(contour, 1.5)) * voiced

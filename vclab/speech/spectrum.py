@@ -33,7 +33,8 @@ def mel_triangles(bins: int, count: int, warping: float) -> Array:
 def mel_bands(spectrum: Array, count: int, warping: float) -> Array:
     """(frames, bins) → (frames, count): the mean under each mel triangle. Lesson 01."""
     triangles = mel_triangles(spectrum.shape[1], count, warping)
-    return spectrum @ (triangles / triangles.sum(axis=0)).astype(spectrum.dtype)
+    areas = np.maximum(triangles.sum(axis=0), 1e-12)  # a narrow triangle may miss every bin
+    return spectrum @ (triangles / areas).astype(spectrum.dtype)
 
 
 def decibels(power: Array) -> Array:

@@ -35,8 +35,9 @@ def track_pitch(samples: Array, analysis: Analysis, range_hz: tuple[float, float
         first = max(part.start - OVERLAP_FRAMES, 0)
         piece = _checked(samples[first * hop : (part.stop + OVERLAP_FRAMES) * hop], "samples")
         rough, times = pyworld.dio(piece, rate, *range_hz, frame_period=1000 * hop / rate)
-        # DIO counts frames in floating point, and can come out one short.
-        f0 = np.append(pyworld.stonemask(piece, rough, times, rate), 0.0)
+        # StoneMask drops any pitch above a twelfth of the rate.
+        f0 = np.where(rough > rate / 12, rough, pyworld.stonemask(piece, rough, times, rate))
+        f0 = np.append(f0, 0.0)  # DIO counts frames in floating point, and can come out one short
         return f0[part.start - first : part.stop - first]
 
     parts = chunks(analysis.frame_count(len(samples)), PIECE_FRAMES)

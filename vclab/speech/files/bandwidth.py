@@ -5,7 +5,6 @@ sound. So the missing band is filled with noise, shaped by a regression from the
 """
 
 import functools
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,6 @@ from vclab.algorithms.alignment import stack_neighbours
 from vclab.algorithms.gmm import Mixture
 from vclab.algorithms.regression import Regression
 from vclab.speech import world
-from vclab.speech.recording import Recording
 from vclab.speech.settings import Analysis
 from vclab.speech.spectrum import magnitude_spectrum, mel_bands, mel_triangles
 from vclab.support.types import Array
@@ -39,18 +37,17 @@ def band_levels(samples: Array) -> tuple[Array, Array, float]:
     return stack_neighbours(logs[:, :LOW_BANDS], 1, NEIGHBOUR_STEP), logs[:, LOW_BANDS:], level
 
 
-def widened(narrow: Recording) -> Recording:
-    """The recording at 16 kHz, with its missing band filled in."""
-    wide = narrow.resampled(WIDE.rate)
-    low, _, level = band_levels(wide.samples)
+def widened(samples: Array, recorded_rate: int) -> Array:
+    """Samples at 16 kHz, with the band filled in that their first rate could not hold."""
+    low, _, level = band_levels(samples)
     high = _regression().predict(low)[0].clip(max=3).astype(np.float32)
     triangles = mel_triangles(world.BINS, BANDS, WIDE.warping)[:, LOW_BANDS:].astype(np.float32)
     envelope = (level * np.exp(high)) @ triangles.T
-    envelope[:, : round(USABLE_SHARE * world.BINS * narrow.rate / WIDE.rate)] = 0
+    envelope[:, : round(USABLE_SHARE * world.BINS * recorded_rate / WIDE.rate)] = 0
     noise = world.synthesise(
         np.zeros(len(low)), envelope, np.broadcast_to(1.0, envelope.shape), WIDE
     )
-    return replace(wide, samples=(wide.samples + noise[: len(wide.samples)]).astype(np.float32))
+    return (samples + noise[: len(samples)]).astype(np.float32)
 
 
 @functools.cache
