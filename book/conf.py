@@ -1,15 +1,28 @@
 """The book: the lessons as stored, the manual, and the reference. `make book` builds it offline."""
 
-import pkgutil
-from importlib import import_module
+import functools
+import os
+import re
+import shutil
+import sys
 from pathlib import Path
 
 import nbformat
 from docutils import nodes
-from latex2mathml.converter import convert
+from sphinx.util.logging import getLogger
 
-HERE = Path(__file__).parent
-LAYERS = ("systems", "algorithms", "speech", "corpora", "evaluation", "experiments", "display")
+sys.path.insert(0, str(Path(__file__).parents[1]))
+os.environ["VCLAB_CORPUS"] = "bundled"  # real voices and faces must not be published
+
+from book.equations import mathml
+from book.pages import lesson_page
+from book.reference import write_reference
+from book.states import Budget, Media
+from vclab.support.parallel import map_processes
+
+FULL = Budget(states=300, cpu_seconds=150)
+SAMPLE = Budget(states=12, cpu_seconds=3)
+SAMPLED_LESSONS = ("01", "11")
 
 project = html_title = "vclab"
 copyright = "2027, the vclab authors"
@@ -28,6 +41,8 @@ html_math_renderer = "mathml"
 html_extra_path = ["start/index.html"]
 html_static_path = ["static"]
 html_css_files = ["book.css"]
+html_js_files = ["book.js"]
+html_copy_source = False
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"
@@ -38,31 +53,52 @@ add_module_names = False
 autodoc_default_options = {"members": True}
 default_role = "literal"
 
+warn = getLogger(__name__).warning  # which fails the build
 
-def write_reference(app):
-    """One page for each layer, with every module in it."""
-    folder = HERE.parent / "build" / "api"
-    folder.mkdir(parents=True, exist_ok=True)
-    for layer in LAYERS:
-        package = import_module(f"vclab.{layer}")
-        names = [one.name for one in pkgutil.walk_packages(package.__path__, f"vclab.{layer}.")]
-        parts = [f"vclab.{layer}\n{'=' * 40}\n\n{package.__doc__}\n"]
-        parts += [
-            f"{name.split('.', 2)[2]}\n{'-' * 40}\n\n.. automodule:: {name}\n" for name in names
-        ]
-        (folder / f"{layer}.rst").write_text("\n".join(parts), "utf-8")
+
+def page_of(path, media, sample):
+    sampled = SAMPLE if path.name.startswith(SAMPLED_LESSONS) else None
+    return lesson_page(path, media, sampled if sample else FULL)
+
+
+def draw_lessons(app):
+    """Draw the widgets, a lesson to each core, and have Sphinx read the pages that hold them."""
+    media = Media(Path(app.outdir) / "_widgets", "../_widgets")
+    shutil.rmtree(media.folder, ignore_errors=True)
+    media.folder.mkdir(parents=True)
+    paths = sorted(Path(app.srcdir).glob("notebooks/*.ipynb"))
+    draw = functools.partial(page_of, media=media, sample=app.config.widget_sample)
+    names = [f"notebooks/{path.stem}" for path in paths]
+    pages = dict(zip(names, map_processes(draw, paths, "Drawing widgets"), strict=True))
+
+    def substitute(app, name, source):
+        source[0] = pages.get(name, source[0])
+
+    app.connect("source-read", substitute)
+    app.connect("env-get-outdated", lambda *_: names)
 
 
 def as_mathml(display):
-    """Browsers draw MathML themselves, so equations need no script from the network."""
-
     def visit(translator, node):
-        markup = convert(node.astext(), display=display)
-        wide = f'<div style="overflow-x:auto;margin:1em 0">{markup}</div>'
-        translator.body.append(wide if display == "block" else markup)
+        try:
+            markup = mathml(node.astext(), display)
+        except ValueError as error:
+            warn(str(error), location=node)
+        else:
+            block = f'<div class="equation">{markup}</div>'
+            translator.body.append(block if display == "block" else markup)
         raise nodes.SkipNode
 
     return visit, None
+
+
+def refuse_stray_tex(app, doctree):
+    """TeX that Markdown never took for an equation, as after a lost dollar or inside HTML."""
+    verbatim = nodes.literal | nodes.literal_block | nodes.math | nodes.math_block
+    for text in doctree.findall(nodes.Text):
+        stray = re.search(r"\\[a-zA-Z]{2,}|\$\S*[_^]\S*\$", text)
+        if stray and not isinstance(text.parent, verbatim) and "<script" not in text:
+            warn(f"{stray[0]} is outside any equation", location=text.parent)
 
 
 def carry_alt_text(app, doctree):
@@ -80,6 +116,9 @@ def carry_alt_text(app, doctree):
 
 
 def setup(app):
-    app.connect("builder-inited", write_reference)
+    app.add_config_value("widget_sample", False, "")
+    app.connect("builder-inited", lambda app: write_reference(Path(app.srcdir) / "build" / "api"))
+    app.connect("builder-inited", draw_lessons)
     app.connect("doctree-read", carry_alt_text)
+    app.connect("doctree-read", refuse_stray_tex)
     app.add_html_math_renderer("mathml", as_mathml("inline"), as_mathml("block"))

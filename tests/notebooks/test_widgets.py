@@ -1,9 +1,17 @@
+import re
+from pathlib import Path
+
+import nbformat
 import pytest
 
+from book.grids import bold_phrases, named_by, numbers_in
+from book.pages import widget_cells
 from vclab import VclabError
 from vclab.teaching.lessons import widget_makers
 from vclab.teaching.panels import Panel
 from vclab.teaching.widgets import Explorer, extremes, slider
+
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
 
 @pytest.mark.parametrize("name", widget_makers())
@@ -19,6 +27,18 @@ def test_every_control_works_at_its_extremes_and_changes_the_panel(name):
             screens.add(widget.screen.value)
         assert len(screens) > 1, f"{label} does nothing"
         control.value = start
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_the_numbers_that_a_lesson_says_to_try_are_on_its_widget(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for cell in widget_cells(nbformat.read(path, 4).cells):
+        if not cell.is_booth:
+            controls = cell.evaluate(cell.call).controls.values()
+            sliders = [one for one in controls if not isinstance(one.value, bool)]
+            tasks = re.findall(r"^\d\. .*", cell.text.partition("<details>")[0], re.MULTILINE)
+            for phrase in filter(numbers_in, bold_phrases(" ".join(tasks))):
+                assert any(named_by(phrase, control) for control in sliders), phrase
 
 
 def test_a_widget_is_busy_remembers_and_shows_an_error_in_place():

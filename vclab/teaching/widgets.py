@@ -41,10 +41,13 @@ def switch(label: str, start: bool = True) -> ipywidgets.Checkbox:
 
 
 class Explorer(ipywidgets.VBox):
-    """Controls above the panel that `view` draws for their values."""
+    """Controls above the panel that `view` draws for their values.
+
+    The panel must depend on those values alone: it is remembered, and the book draws it ahead.
+    """
 
     def __init__(self, view: Callable[..., Panel], **controls: ipywidgets.ValueWidget) -> None:
-        self.controls = controls
+        self.view, self.controls = view, controls
         self.status, self.screen = ipywidgets.HTML(layout={"min_height": "26px"}), ipywidgets.HTML()
         self.error: Exception | None = None
         self._drawn = functools.lru_cache(REMEMBERED)(lambda **values: view(**values).html)
@@ -68,9 +71,13 @@ class Explorer(ipywidgets.VBox):
         return PLACEHOLDER
 
 
+def settings(control: ipywidgets.ValueWidget) -> list[tuple[str, Any]]:
+    """Every position of a control, as its label and its value."""
+    if isinstance(control, ipywidgets.Checkbox):
+        return [("off", False), ("on", True)]
+    return [one if isinstance(one, tuple) else (str(one), one) for one in control.options]
+
+
 def extremes(control: ipywidgets.ValueWidget) -> list[Any]:
     """The values at the two ends of a control."""
-    if isinstance(control, ipywidgets.Checkbox):
-        return [False, True]
-    ends = control.options[0], control.options[-1]
-    return [end[1] if isinstance(end, tuple) else end for end in ends]
+    return [settings(control)[end][1] for end in (0, -1)]
