@@ -1,3 +1,7 @@
+import os
+import shutil
+import sys
+from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
@@ -7,9 +11,13 @@ import soundfile
 import vclab
 from vclab import VclabError
 from vclab.corpora.folder import read_folder
+from vclab.corpora.speakers import read_speaker, with_lips_if_filmed
 from vclab.evaluation.checkup import check_folders
+from vclab.speech.features import analyse_all, with_lips
+from vclab.speech.files.screening import cost_ratios
 from vclab.speech.noise import add_noise
 from vclab.speech.phones import spoken_words
+from vclab.speech.settings import Analysis
 
 
 @pytest.fixture
@@ -95,3 +103,54 @@ def test_two_files_of_one_name_are_ambiguous(tmp_path):
     (tmp_path / "a.wav").touch(), (tmp_path / "A.mp3").touch()
     with pytest.raises(VclabError, match="share a name"):
         read_folder(tmp_path)
+
+
+def test_whatever_plays_is_read_and_the_rest_is_named(speech, tmp_path, caplog):
+    for name, kind in (("a.caf", "CAF"), ("b.au", "AU"), ("no extension", "WAV")):
+        soundfile.write(tmp_path / name, speech.samples, 16000, format=kind)
+    for name in ("a.pkf", "a.txt", "a.TextGrid", "broken.wma", ".hidden.wav", "Thumbs.db"):
+        (tmp_path / name).write_bytes(b"no sound")
+    (tmp_path / "more").mkdir()
+    assert [one.name for one in read_folder(tmp_path)] == ["a.caf", "b.au", "no extension"]
+    assert caplog.text.endswith("audio or video file: a.pkf, broken.wma, more.\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_latin_1_names_are_told_apart_and_can_be_printed(digits, tmp_path):
+    for name, one in zip((b"caf\xe9.mkv", b"caf\xe8.mkv"), digits.source_train, strict=False):
+        shutil.copy(one.path, tmp_path / os.fsdecode(name))
+    checkup = check_folders(tmp_path, tmp_path)
+    assert "2 pairs" in repr(checkup)
+    assert rb"caf\xe9.mkv" in checkup.table.to_string().encode()
+    assert checkup.contact_sheet.png
+
+
+def test_a_much_slower_reader_says_the_same_words(sentences):
+    sources, targets = (
+        analyse_all([one.load() for one in side[:8]])
+        for side in (sentences.source_train, sentences.target_train)
+    )
+    slow = [
+        replace(
+            x, f0=x.f0.repeat(3), envelope=x.envelope.repeat(3, 0), is_speech=x.is_speech.repeat(3)
+        )
+        for x in targets
+    ]
+    assert cost_ratios(sources, slow) == pytest.approx(cost_ratios(sources, targets), abs=0.04)
+
+
+@pytest.mark.parametrize(("lost", "kept", "has_lips"), [(1, 4, True), (3, 5, False)])
+def test_a_lost_mouth_is_not_fit_to_train_on(digits, lost, kept, has_lips, monkeypatch, caplog):
+    clips = digits.source_train[:5]
+
+    def losing(features):
+        is_hit = features.recording.video.path in [one.path for one in clips[:lost]]
+        return replace(with_lips(features), mouth_lost=is_hit & (features.times > 1))
+
+    monkeypatch.setattr("vclab.corpora.speakers.with_lips", losing)
+    checkup = check_folders(clips)
+    assert repr(checkup).endswith(f"the lips of {lost} of the videos will not.")
+    assert len(checkup.mouths) == 5
+    sources = with_lips_if_filmed(read_speaker(clips, Analysis()))
+    assert [one.lips is not None for one in sources] == [has_lips] * kept
+    assert "digits_00.mkv: the mouth is lost" in caplog.text

@@ -116,7 +116,7 @@ def test_folders_of_takes_and_transcripts(sentences, tmp_path):
     assert "6 pairs" in repr(check_folders(me, you))
     assert len(score_files(you, me)) == 6
 
-    write(you / "yours0c", sentences.target_train[9], sentences.target_train[0].text)
+    write(you / "yours0c", sentences.target_train[4], sentences.target_train[0].text)
     sources, targets = screen_pairs(*(read_speaker(side, Analysis()) for side in (me, you)))
     paired = [
         (one.source.recording.name[4], one.target.recording.name[5:7])

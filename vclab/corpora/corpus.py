@@ -1,5 +1,6 @@
 """What every corpus consists of."""
 
+import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,11 +19,14 @@ class Utterance:
 
     @property
     def name(self) -> str:
-        return self.path.name
+        """The file's name, with any byte that is not UTF-8 written out, so that it prints."""
+        return os.fsencode(self.path.name).decode("utf-8", "backslashreplace")
 
     def load(self, mouth_box: Box | None = None) -> Recording:
         recording = load_recording(self.path, mouth_box=mouth_box)
-        return replace(recording, text=self.text, words=self.words, phones=self.phones)
+        return replace(
+            recording, name=self.name, text=self.text, words=self.words, phones=self.phones
+        )
 
 
 Pair = tuple[Utterance, Utterance]

@@ -3,6 +3,9 @@
 Lesson 13.
 """
 
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
@@ -10,13 +13,15 @@ from charset_normalizer import from_path
 
 from vclab.corpora import arctic, grid, librispeech
 from vclab.corpora.corpus import Utterance
+from vclab.speech.files.media import load_recording
 from vclab.speech.pairing import partner_key
 from vclab.support.errors import VclabError
-from vclab.support.notices import notify
+from vclab.support.notices import muted, notify
 from vclab.support.types import AnyPath
 
-AUDIO_SUFFIXES = {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
-VIDEO_SUFFIXES = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm"}
+# These count as recordings even if they do not play. A file of any other kind is tried.
+MEDIA = re.compile(r"(?i)\.(aac|aiff?|avi|flac|m4[av]|mkv|mov|mp[34g]|mpeg|og[ag]|opus|wav|webm)$")
+CLUTTER = re.compile(r"(?i)^\.|^thumbs\.db$|\.(align|csv|ini|json|lab|md|textgrid|tsv|txt)$")
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Notepad offers
 
 
@@ -26,12 +31,12 @@ def read_folder(folder: AnyPath) -> list[Utterance]:
     if not folder.is_dir():
         raise VclabError(f"{folder}: is not a folder. Give the folder that holds the recordings.")
     if (folder / "wav").is_dir() and (prompts := arctic.read_prompts(folder)):
-        paths = _distinct_media(folder / "wav")
+        paths = _by_name(media_files(folder / "wav")).values()
         return [Utterance(path, prompts.get(path.stem, "")) for path in paths]
-    if not _files(folder, AUDIO_SUFFIXES | VIDEO_SUFFIXES) and any(folder.glob("*/*.trans.txt")):
+    if any(folder.glob("*/*.trans.txt")) and not _media(folder):
         speakers = librispeech.librispeech_speakers(folder)
         return [utterance for utterances in speakers.values() for utterance in utterances]
-    texts = {partner_key(path.name): path for path in _files(folder, {".txt"})}
+    texts = {partner_key(path.name): path for path in folder.glob("*.[tT][xX][tT]")}
 
     def labelled(path: Path) -> Utterance:
         if grid.alignment_of(path).exists():
@@ -39,20 +44,31 @@ def read_folder(folder: AnyPath) -> list[Utterance]:
         text = texts.get(partner_key(path.name))
         return Utterance(path, _transcript(text) if text else "")
 
-    return [labelled(path) for path in _distinct_media(folder)]
+    return [labelled(path) for path in _by_name(media_files(folder)).values()]
 
 
 def media_files(folder: Path) -> list[Path]:
-    """The audio and video files in a folder, which must have some."""
-    if not (paths := _files(folder, AUDIO_SUFFIXES | VIDEO_SUFFIXES)):
+    """The audio and video files in a folder, which must have some. The rest is named."""
+    if not (paths := _media(folder)):
         raise VclabError(f"{folder}: holds no audio or video files.")
+    if others := [path.name for path in sorted({*_contents(folder)} - {*paths})]:
+        notify(f"{folder}: left out what is not an audio or video file: {some_of(others)}.")
     return paths
 
 
 def media_by_name(folder: Path) -> dict[str, Path]:
     """A folder's recordings by `partner_key`. Two that share one would be ambiguous."""
+    return _by_name(_media(folder))
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    """A list for a notice, cut short if it is long."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def _by_name(files: list[Path]) -> dict[str, Path]:
     paths: dict[str, Path] = {}
-    for path in _files(folder, AUDIO_SUFFIXES | VIDEO_SUFFIXES):
+    for path in files:
         if (twin := paths.setdefault(partner_key(path.name), path)) != path:
             raise VclabError(f"{twin} and {path.name} share a name. Rename or move one of them.")
     return paths
@@ -66,13 +82,16 @@ def _transcript(path: Path) -> str:
     return normalize("NFKC", str(said)).strip()
 
 
-def _distinct_media(folder: Path) -> list[Path]:
-    return [*media_by_name(folder).values()] or media_files(folder)
+def _contents(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not CLUTTER.search(path.name))
 
 
-def _files(folder: Path, suffixes: set[str]) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if path.suffix.lower() in suffixes and not path.name.startswith(".") and path.is_file()
-    )
+def _media(folder: Path) -> list[Path]:
+    files = filter(Path.is_file, _contents(folder))
+    return [path for path in files if MEDIA.search(path.name) or _plays(path)]
+
+
+def _plays(path: Path) -> bool:
+    with suppress(VclabError), muted():
+        return bool(load_recording(path))
+    return False

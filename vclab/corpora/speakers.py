@@ -1,8 +1,10 @@
 """A speaker's recordings, read, analysed and screened."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
+
+import numpy as np
 
 from vclab.corpora.corpus import Utterance
 from vclab.corpora.folder import read_folder
@@ -14,38 +16,62 @@ from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify
-from vclab.support.parallel import keep_usable
+from vclab.support.parallel import attempt_all
 from vclab.support.types import AnyPath
 
 Speech = AnyPath | Sequence[Utterance | Recording]
+
+
+@dataclass(frozen=True)
+class Screened:
+    """What reading one speaker's recordings brought to light."""
+
+    speech: list[Features]
+    failures: list[VclabError]  # one for each recording that is left out
+    concerns: list[str]
+    clipped_shares: dict[str, float]  # by name
+
+
+def screen_speaker(
+    items: Sequence[Utterance | Recording],
+    analysis: Analysis,
+    speaker: Speaker | None = None,
+    prefix: str = "",
+) -> Screened:
+    """Read and analyse what can be, and look for faults. `prefix` goes before each name."""
+    if not items:
+        raise VclabError("There are no recordings to train on.")
+    check_total_length([item.path for item in items if isinstance(item, Utterance)])
+
+    def read(named: tuple[Utterance | Recording, str]) -> tuple[Recording, float, str | None]:
+        item, name = named
+        whole = replace(item.load() if isinstance(item, Utterance) else item, name=prefix + name)
+        check_usable(whole)
+        smaller = whole.resampled(min(whole.rate, analysis.rate))  # which hides the clipping
+        return smaller, screening.clipped_share(whole), screening.clipping_concern(whole)
+
+    # Positions are noted first, since leaving a recording out would shift them.
+    named = list(zip(items, telling_names(items), strict=True))
+    readable, unreadable = attempt_all(read, named, "Reading")
+    analysed = analyse_all([one for one, _, _ in readable], analysis, speaker) if readable else []
+    speech, speechless = attempt_all(check_has_speech, analysed)
+    concerns = [concern for _, _, concern in readable if concern]
+    concerns += [concern for one in speech for concern in screening.concerns(one)]
+    clipped_shares = {one.name: share for one, share, _ in readable}
+    return Screened(speech, unreadable + speechless, concerns, clipped_shares)
 
 
 def read_speaker(
     speech: Speech, analysis: Analysis, speaker: Speaker | None = None
 ) -> list[Features]:
     """Read and analyse one speaker's recordings. Unusable ones are named and left out."""
-
-    def read(item: Utterance | Recording) -> Recording:
-        recording = item.load() if isinstance(item, Utterance) else item
-        check_usable(recording)
-        if concern := screening.clipping_concern(recording):
-            notify(concern)
-        return recording.resampled(min(recording.rate, analysis.rate))
-
     items = read_folder(speech) if isinstance(speech, str | PathLike) else speech
-    if not items:
-        raise VclabError("There are no recordings to train on.")
-    # Positions are noted now, since leaving a recording out would shift them.
-    items = [
-        one if isinstance(one, Utterance) else replace(one, name=name)
-        for one, name in zip(items, telling_names(items), strict=True)
-    ]
-    check_total_length([item.path for item in items if isinstance(item, Utterance)])
-    features = analyse_all(keep_usable(read, items, "Reading"), analysis, speaker)
-    features = keep_usable(check_has_speech, features, "Checking")
-    for concern in filter(None, map(screening.noise_concern, features)):
-        notify(concern)
-    return features
+    screened = screen_speaker(items, analysis, speaker)
+    if len(screened.failures) > len(screened.speech):
+        raise screened.failures[0]
+    for notice in (*(f"Left out {failure}" for failure in screened.failures), *screened.concerns):
+        notify(notice)
+    return screened.speech
 
 
 def well_paired(sources: list[Features], targets: list[Features]) -> list[Features]:
@@ -72,17 +98,32 @@ def screen_pairs(
 
 
 def with_lips_if_filmed(sources: list[Features], mouth_box: Box | None = None) -> list[Features]:
-    """Add the lips, if most recordings are video. Those with no face are named and left out."""
-
-    def track(features: Features) -> Features:
-        recording = features.recording
-        if recording.video and mouth_box:
-            recording = replace(recording, video=replace(recording.video, mouth_box=mouth_box))
-        return with_lips(replace(features, recording=recording))
-
+    """Add the lips, if most recordings show a mouth. Those that do not are named and left out."""
     filmed = sum(source.recording.video is not None for source in sources)
-    if filmed > len(sources) / 2:
-        return keep_usable(track, sources, "Following the lips")
-    if filmed:
-        notify(f"Only {filmed} of {len(sources)} source files are video, so lips are not used.")
-    return sources
+    if filmed <= len(sources) / 2:
+        if filmed:
+            notify(f"Only {filmed} of {len(sources)} source files are video, so lips are not used.")
+        return sources
+    seen, lost = attempt_all(lambda one: with_whole_lips(one, mouth_box), sources, "Lips")
+    if len(lost) > len(seen):
+        if mouth_box:
+            raise lost[0]
+        notify(f"Lips are not used: {len(lost)} of {len(sources)} files fail, such as {lost[0]}")
+        return sources
+    for failure in lost:
+        notify(f"Left out {failure}")
+    return seen
+
+
+def with_whole_lips(features: Features, mouth_box: Box | None = None) -> Features:
+    """`with_lips`, for training: the mouth must be seen in all of the speech."""
+    recording = features.recording
+    if recording.video and mouth_box:
+        recording = replace(recording, video=replace(recording.video, mouth_box=mouth_box))
+    features = with_lips(replace(features, recording=recording))
+    if lost := np.mean(~features.sees_mouth[features.is_speech]):
+        raise VclabError(
+            f"{recording.name}: the mouth is lost in {max(lost, 0.01):.0%} of the speech. "
+            "Face the camera throughout, or give --mouth-box."
+        )
+    return features

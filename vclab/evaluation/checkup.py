@@ -9,14 +9,14 @@ import pandas as pd
 
 from vclab.corpora.corpus import Utterance
 from vclab.corpora.folder import read_folder
+from vclab.corpora.speakers import screen_speaker, with_whole_lips
 from vclab.display.style import Picture, new_figure
-from vclab.speech.features import Features, analyse_all, check_has_speech, check_usable
+from vclab.speech.features import Features
 from vclab.speech.files import screening
-from vclab.speech.files.media import check_total_length
 from vclab.speech.pairing import HOW_TO_PAIR
 from vclab.speech.pitch import estimate_pitch_range
-from vclab.speech.recording import Box, Recording
-from vclab.speech.settings import Speaker
+from vclab.speech.recording import Box
+from vclab.speech.settings import Analysis, Speaker
 from vclab.speech.video.mouth import track_mouth
 from vclab.support.errors import VclabError
 from vclab.support.parallel import attempt_all
@@ -34,6 +34,7 @@ class Checkup:
     remarks: list[str] = field(default_factory=list)
     rows: list[dict[str, object]] = field(default_factory=list)
     mouths: dict[str, Array] = field(default_factory=dict)
+    lost_mouths: int = 0  # how many videos do not show the mouth throughout
 
     @property
     def table(self) -> pd.DataFrame:
@@ -57,7 +58,12 @@ class Checkup:
     def __repr__(self) -> str:
         lines = [*self.summaries, *(f"Remark: {text}" for text in self.remarks)]
         lines += [f"Problem: {text}" for text in self.problems]
-        return "\n".join(lines if self.problems else [*lines, "Fit to train on."])
+        verdict = "Fit to train on."
+        if self.lost_mouths:
+            verdict = (
+                f"The sound will do, but the lips of {self.lost_mouths} of the videos will not."
+            )
+        return "\n".join(lines if self.problems else [*lines, verdict])
 
 
 def check_folders(
@@ -93,36 +99,15 @@ def _check_speaker(
     )
     home = utterances[0].path.absolute().parent
     name = home.parent.name if home.name == "wav" else home.name  # as ARCTIC lays speakers out
-    check_total_length([utterance.path for utterance in utterances])
-
-    def read(utterance: Utterance) -> tuple[Recording, float, str | None]:
-        recording = replace(utterance.load(mouth_box), name=f"{name}/{utterance.path.name}")
-        check_usable(recording)
-        smaller = recording.resampled(min(recording.rate, 16000))
-        return smaller, screening.clipped_share(recording), screening.clipping_concern(recording)
-
-    def mouth(features: Features) -> tuple[str, Array]:
-        assert features.recording.video is not None
-        track = track_mouth(features.recording.video)
-        middle = np.median(features.times[features.is_speech])
-        return Path(features.recording.name).name, track.crops[
-            np.abs(track.times - middle).argmin()
-        ]
-
-    readable, unreadable = attempt_all(read, utterances, "Reading")
-    recordings = [recording for recording, _, _ in readable]
-    clipped = {recording.name: share for recording, share, _ in readable}
-    analysed = analyse_all(recordings, speaker=speaker) if recordings else []
-    speech, speechless = attempt_all(check_has_speech, analysed)
-    mouths, faceless = attempt_all(mouth, [one for one in speech if one.recording.video], "Lips")
+    screened = screen_speaker(utterances, Analysis(), speaker, prefix=f"{name}/")
+    speech = screened.speech
+    filmed = [one for one in speech if one.recording.video]
+    _, lost = attempt_all(lambda one: with_whole_lips(one, mouth_box), filmed, "Lips")
+    mouths, _ = attempt_all(lambda one: _mouth(one, mouth_box), filmed)
     checkup.mouths |= {key: crop for key, crop in mouths if key not in checkup.mouths}
-    checkup.problems += map(str, [*unreadable, *speechless])
-    concerns = [
-        *(concern for _, _, concern in readable),
-        *map(screening.noise_concern, speech),
-        *faceless,
-    ]
-    checkup.remarks += [str(concern) for concern in concerns if concern]
+    checkup.lost_mouths += len(lost)
+    checkup.problems += map(str, screened.failures)
+    checkup.remarks += [*screened.concerns, *map(str, lost)]
 
     for one in speech:
         pitch = one.f0[(one.f0 > 0) & one.is_speech]
@@ -131,14 +116,15 @@ def _check_speaker(
                 "file": one.recording.name,
                 "seconds": one.recording.seconds,
                 "speech (s)": screening.speech_seconds([one]),
-                "clipped (%)": 100 * clipped[one.recording.name],
-                "SNR (dB)": min(screening.snr_db(one), 99.0),
+                "clipped (%)": 100 * screened.clipped_shares[one.recording.name],
+                "SNR (dB)": min(one.snr_db, 99.0),
                 "pitch (Hz)": np.median(pitch) if len(pitch) else np.nan,
             }
         )
     if shortage := screening.shortage(speech, name):
         checkup.problems.append(shortage)
     else:
+        recordings = [one.recording for one in speech]
         low, high = (speaker and speaker.pitch_range_hz) or estimate_pitch_range(recordings)
         seconds = screening.speech_seconds(speech)
         checkup.summaries.append(
@@ -146,3 +132,11 @@ def _check_speaker(
             f"pitch sought from {low:.0f} to {high:.0f} Hz."
         )
     return speech
+
+
+def _mouth(features: Features, mouth_box: Box | None) -> tuple[str, Array]:
+    """The file's name, and the crop from the middle of the speech."""
+    assert features.recording.video is not None
+    track = track_mouth(replace(features.recording.video, mouth_box=mouth_box))
+    middle = np.median(features.times[features.is_speech])
+    return Path(features.recording.name).name, track.crops[np.abs(track.times - middle).argmin()]

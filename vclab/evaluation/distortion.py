@@ -3,13 +3,17 @@
 import numpy as np
 
 from vclab.speech.features import Features, analyse
+from vclab.speech.files.bandwidth import USABLE_SHARE
 from vclab.speech.pairing import shared_stretches
 from vclab.speech.recording import Recording
 from vclab.speech.settings import Analysis
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
-RECIPE = "MCD in dB over c1-c24 of WORLD envelopes, mean over DTW-aligned speech frames"
+RECIPE = (
+    f"MCD in dB over c1-c24 of WORLD envelopes, held level above {USABLE_SHARE:.0%} of the band, "
+    "mean over DTW-aligned speech frames"
+)
 
 
 def frame_distortion(first: Array, second: Array) -> Array:
@@ -45,5 +49,18 @@ def mcd(converted: Features, target: Features, *, aligned_by: Features | None = 
 
 def recording_mcd(converted: Recording, target: Recording) -> float:
     """`mcd` of two recordings, over the band that both of them have."""
-    analysis = Analysis(rate=16000 if min(converted.rate, target.rate) >= 16000 else 8000)
-    return mcd(analyse(converted, analysis), analyse(target, analysis))
+    analysis = Analysis(rate=shared_rate(converted, target))
+    return mcd(*(without_band_edge(analyse(one, analysis)) for one in (converted, target)))
+
+
+def shared_rate(*recordings: Recording) -> int:
+    """The highest analysis rate that all these recordings can fill, in Hz."""
+    return 16000 if min(one.rate for one in recordings) >= 16000 else 8000
+
+
+def without_band_edge(features: Features) -> Features:
+    """Hold the top of the envelope level. It shows a file's resampling filter, not the voice."""
+    envelope = features.envelope.copy()
+    edge = int(USABLE_SHARE * envelope.shape[1])
+    envelope[:, edge:] = np.exp(np.log(envelope[:, edge - 16 : edge]).mean(axis=1, keepdims=True))
+    return features.with_envelope(envelope)

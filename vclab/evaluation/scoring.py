@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from vclab.corpora.folder import read_folder
-from vclab.evaluation.distortion import recording_mcd
-from vclab.speech.files.media import load_recording
+from vclab.corpora.corpus import Utterance
+from vclab.corpora.folder import read_folder, some_of
+from vclab.evaluation.distortion import recording_mcd, shared_rate
 from vclab.speech.pairing import HOW_TO_PAIR, paired_indices
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify
@@ -25,7 +25,14 @@ def score_files(converted: Path, target: Path) -> dict[str, float]:
         for path in sorted({one.path for one in ours} - dict(pairs).keys()):
             notify(f"Left out {path}: {target} holds no file of that name or transcript.")
 
-    def score(pair: tuple[Path, Path]) -> tuple[str, float]:
-        return pair[0].name, recording_mcd(*map(load_recording, pair))
+    def score(pair: tuple[Path, Path]) -> tuple[str, float, int]:
+        recordings = [Utterance(path).load() for path in pair]
+        return recordings[0].name, recording_mcd(*recordings), shared_rate(*recordings)
 
-    return dict(keep_usable(score, pairs, "Scoring"))
+    scores = keep_usable(score, pairs, "Scoring")
+    if narrow := [name for name, _, rate in scores if rate == 8000]:
+        notify(
+            f"Scored at 8 kHz, since it or its partner is under 16 kHz: {some_of(narrow)}. "
+            "Such scores cannot be compared with those at 16 kHz."
+        )
+    return {name: distortion for name, distortion, _ in scores}

@@ -1,13 +1,15 @@
 """Signs that a recording, or a pair of them, will train a poor model. Lesson 13."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import ndimage
 
 from vclab.algorithms.alignment import align
 from vclab.speech.detection import estimate_snr_db
 from vclab.speech.features import Features
+from vclab.speech.files.surroundings import has_music, is_reverberant
 from vclab.speech.pairing import LONGEST_SENTENCE_SECONDS, pair_up, sentence_keys
 from vclab.speech.recording import Recording
 from vclab.support.types import Array
@@ -15,8 +17,10 @@ from vclab.support.types import Array
 MOST_CLIPPED = 0.002  # of the samples
 LEAST_SNR_DB = 15
 LEAST_SPEECH_SECONDS = 5.0  # for one speaker in all
+HEARD_SECONDS = 60  # of a long recording, to judge its room by
 STRANGERS = 4
-MOST_COST_RATIO = 0.85  # true pairs of the training corpora reach 0.81; false ones start at 0.88
+MOST_COST_RATIO = 0.85  # true pairs lie near 0.6, false ones near 1
+OUTLINE_FRAMES = 100
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,20 @@ def clipping_concern(recording: Recording) -> str | None:
     return f"{recording.name}: is clipped in {share:.1%} of its samples. Record at a lower level."
 
 
-def noise_concern(features: Features) -> str | None:
-    """What to tell the user, if the recording is noisy."""
-    if (ratio := snr_db(features)) >= LEAST_SNR_DB:
-        return None
-    return (
-        f"{features.recording.name}: is only {ratio:.0f} dB above its noise. Find a quieter room."
+def concerns(features: Features) -> list[str]:
+    """What to tell the user about the sound behind the voice."""
+    found = []
+    if features.snr_db < LEAST_SNR_DB:
+        found.append(f"is only {features.snr_db:.0f} dB above its noise. Find a quieter room.")
+    middle, reach = len(features.samples) // 2, HEARD_SECONDS * features.analysis.rate // 2
+    heard = replace(
+        features.recording, samples=features.samples[max(middle - reach, 0) :][: 2 * reach]
     )
+    if is_reverberant(heard):
+        found.append("is reverberant. Move closer to the microphone, or to a softer room.")
+    elif has_music(heard):  # a long echo would pass for notes
+        found.append("has music or other held tones behind the voice. Record it without them.")
+    return [f"{features.recording.name}: {concern}" for concern in found]
 
 
 def shortage(speech: Sequence[Features], speaker: str) -> str | None:
@@ -105,13 +116,11 @@ def cost_ratios(sources: Sequence[Features], targets: Sequence[Features]) -> Arr
     keys, _ = sentence_keys(*([one.recording for one in side] for side in (sources, targets)))
     if len(set(keys)) < 3:
         return np.zeros(len(sources))
-    first, second = _voiceless(sources), _voiceless(targets)
+    first, second = _outlines(sources), _outlines(targets)
 
     def cost(i: int, j: int) -> float:
         rows, columns = align(first[i], second[j])
-        return np.linalg.norm(first[i][rows] - second[j][columns], axis=1).sum() / (
-            len(first[i]) + len(second[j])
-        )
+        return np.linalg.norm(first[i][rows] - second[j][columns], axis=1).sum()
 
     def ratio(i: int) -> float:
         others = [j for j in np.roll(range(len(keys)), -i) if keys[j] != keys[i]][:STRANGERS]
@@ -121,9 +130,11 @@ def cost_ratios(sources: Sequence[Features], targets: Sequence[Features]) -> Arr
     return np.array([ratio(i) for i in range(len(first))])
 
 
-def _voiceless(speech: Sequence[Features]) -> list[Array]:
-    """Every fourth speech frame's c0 … c8, standardised so that little of the voice is left."""
-    cepstra = [one.mel_cepstrum[one.is_speech, :9][::4] for one in speech]
-    cepstra = [one - one.mean(axis=0) for one in cepstra]
-    scale = np.sqrt(np.vstack(cepstra).std(axis=0))
-    return [one / scale for one in cepstra]
+def _outlines(speech: Sequence[Features]) -> list[Array]:
+    """Each sentence's c0 … c5 at one length and spread, so that little of pace or voice is left."""
+    outlines = []
+    for cepstrum in (one.mel_cepstrum[one.is_speech, :6] for one in speech):
+        smooth = ndimage.uniform_filter1d(cepstrum, max(len(cepstrum) // OUTLINE_FRAMES, 1), axis=0)
+        frames = np.linspace(0, len(cepstrum) - 1, OUTLINE_FRAMES).round().astype(int)
+        outlines.append(smooth[frames] - cepstrum.mean(axis=0))
+    return list(outlines / np.sqrt(np.vstack(outlines).std(axis=0)))
