@@ -53,10 +53,21 @@ def test_a_cache_that_cannot_be_written_stops_nothing(folder, speech):
 def test_the_cache_is_trimmed_to_its_limit(folder, speech, monkeypatch):
     analyse(speech)
     (old,) = folder.rglob("output.pkl")
-    monkeypatch.setattr(cache, "CACHE_LIMIT", "1K")
+    monkeypatch.setattr(cache, "CACHE_LIMIT_BYTES", 1000)
     monkeypatch.setattr(cache, "TRIM_EVERY_SECONDS", -1)
     analyse(speech, Analysis(8000))
     assert not old.exists()
+
+
+def test_trimming_touches_nothing_but_its_own_entries(folder, speech, monkeypatch):
+    theirs = [folder / ("a" * 32 + end) for end in ("/output.pkl", " thesis/draft", "/vclab/notes")]
+    for path in theirs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(bytes(9999))
+    monkeypatch.setattr(cache, "CACHE_LIMIT_BYTES", 0)
+    monkeypatch.setattr(cache, "TRIM_EVERY_SECONDS", -1)
+    analyse(speech)
+    assert all(path.exists() for path in theirs)
 
 
 def test_two_processes_share_a_cold_cache(folder):

@@ -4,7 +4,9 @@ import functools
 import inspect
 import logging
 import os
+import shutil
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +15,8 @@ from typing import ParamSpec, TypeVar
 import joblib
 import platformdirs
 
-CACHE_LIMIT = "3G"
+CACHE_LIMIT_BYTES = 3 << 30
+ENTRIES = "[0-9a-f]" * 32 + "/vclab/**/output.pkl"  # and nothing else that the folder holds
 TRIM_EVERY_SECONDS = 60
 
 Arguments = ParamSpec("Arguments")
@@ -21,6 +24,7 @@ Result = TypeVar("Result")
 
 # joblib rebuilds a damaged entry by itself. Its traceback would only alarm.
 logging.getLogger("joblib").addFilter(lambda note: "while loading results" not in note.getMessage())
+warnings.filterwarnings("ignore", "Unable to cache to disk")
 
 
 def cache_folder() -> Path:
@@ -34,12 +38,15 @@ def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Re
 
     @functools.cache
     def stored_in(folder: Path) -> Callable[Arguments, Result]:
-        return _memory(folder / module_version).cache(function)
+        return joblib.Memory(folder / module_version, verbose=0).cache(function)
 
     @functools.wraps(function)
     def look_up(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         _trim_now_and_then(folder := cache_folder())
-        return stored_in(folder)(*args, **kwargs)
+        try:
+            return stored_in(folder)(*args, **kwargs)
+        except OSError:  # with nowhere to write, or a full disk, it is simply computed afresh
+            return function(*args, **kwargs)
 
     return look_up
 
@@ -50,11 +57,7 @@ def _trim_now_and_then(folder: Path) -> None:
     with suppress(OSError):
         if not stamp.exists() or time.time() - stamp.stat().st_mtime > TRIM_EVERY_SECONDS:
             stamp.touch()
-            _memory(folder).reduce_size(bytes_limit=CACHE_LIMIT)
-
-
-def _memory(folder: Path) -> joblib.Memory:
-    try:
-        return joblib.Memory(folder, verbose=0)
-    except OSError:  # with nowhere to write, everything is simply computed afresh
-        return joblib.Memory(None)
+            entries, total = {path: path.stat() for path in folder.glob(ENTRIES)}, 0
+            for path in sorted(entries, key=lambda path: -entries[path].st_atime):
+                if (total := total + entries[path].st_size) > CACHE_LIMIT_BYTES:
+                    shutil.rmtree(path.parent, ignore_errors=True)

@@ -1,17 +1,28 @@
 """Writing files so that an interruption leaves nothing half-written."""
 
+import functools
+import os
+import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+
 from vclab.support.errors import VclabError
 from vclab.support.types import AnyPath
 
 
+def destination(path: AnyPath) -> Path:
+    """Where writing to `path` would land. `new/../a.wav` is `a.wav`, even before `new` is made."""
+    return Path(os.path.realpath(Path(path).parent), Path(path).name)
+
+
 def refuse_existing(path: AnyPath) -> None:
     """Raise if writing to `path` would replace something."""
-    if Path(path).exists():
+    if os.path.lexists(destination(path)):
         raise VclabError(
             f"{path}: already exists. Choose another name, or replace it with --overwrite "
             "(in Python, overwrite=True)."
@@ -21,14 +32,26 @@ def refuse_existing(path: AnyPath) -> None:
 @contextmanager
 def atomic_write(path: AnyPath, *, overwrite: bool) -> Iterator[Path]:
     """Yield a scratch path, and move it to `path` once the block has ended without error."""
-    path = Path(path)
+    target = destination(path)
     if not overwrite:
         refuse_existing(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".vclab-") as folder:
-            scratch = Path(folder) / path.name
+        if target.exists() and not target.is_file():
+            raise VclabError(f"{path}: is a folder or a device. Give a file's name.")
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        _remove_scraps(target.parent)
+        with TemporaryDirectory(dir=target.parent, prefix=f".vclab-{os.getpid()}-") as folder:
+            scratch = Path(folder) / target.name
             yield scratch
-            scratch.replace(path)
+            scratch.replace(target)
     except OSError as error:
-        raise VclabError(f"{path}: cannot be written ({error.strerror}).") from error
+        raise VclabError(f"{path}: cannot be written ({error.strerror or error}).") from error
+
+
+@functools.cache  # once a folder, or filling a large one would take quadratic time
+def _remove_scraps(folder: Path) -> None:
+    """Remove the scratch folders of processes that were killed while they wrote."""
+    for scrap in folder.glob(".vclab-*"):
+        owner = re.fullmatch(r"\.vclab-(\d{1,9})-\w{8}", scrap.name)
+        if owner and not psutil.pid_exists(int(owner[1])):
+            shutil.rmtree(scrap, ignore_errors=True)

@@ -3,12 +3,15 @@
 import functools
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
 import joblib
+import psutil
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
@@ -51,8 +54,14 @@ def map_processes(
     function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
 ) -> list[Result]:
     """Map in one process per core, for work that holds the GIL. A label adds a progress bar."""
-    run = joblib.Parallel(n_jobs=core_count() if len(items) > 4 else 1, return_as="generator")
-    return _collect(run(joblib.delayed(function)(item) for item in items), len(items), label)
+    with worker_processes():
+        run = joblib.Parallel(n_jobs=core_count() if len(items) > 4 else 1, return_as="generator")
+        return _collect(run(joblib.delayed(function)(item) for item in items), len(items), label)
+
+
+def worker_processes() -> AbstractContextManager[object]:
+    """Within this, joblib's workers end when their parent does, even if that is killed."""
+    return joblib.parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),))
 
 
 def attempt_all(
@@ -79,6 +88,15 @@ def keep_usable(step: Callable[[Item], Result], items: Sequence[Item], label: st
     for failure in failures:
         notify(f"Left out {failure}")
     return results
+
+
+def _end_with(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent and psutil.pid_exists(parent):  # Windows never changes ppid
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _collect(results: Iterable[Result], total: int, label: str | None) -> list[Result]:
