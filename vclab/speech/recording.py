@@ -4,8 +4,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import soxr
 
+from vclab.speech.channels import as_float, mixed_down
+from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
 
@@ -46,6 +49,19 @@ class Recording:
     text: str = ""
     words: tuple[Segment, ...] = field(default=(), repr=False)
     phones: tuple[Segment, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        samples = np.asarray(self.samples)
+        if samples.dtype in (np.uint8, np.int16, np.int32):  # as a WAV file holds them
+            samples = as_float(samples)
+        if samples.ndim == 2 and 0 < samples.shape[1] < len(samples) and samples.dtype.kind == "f":
+            samples = mixed_down(samples)
+        if samples.ndim != 1 or samples.dtype not in (np.float32, np.float64) or not self.rate > 0:
+            raise VclabError(
+                f"{self.name}: has {samples.dtype} samples of shape {samples.shape} at {self.rate} "
+                "Hz. Give floats within ±1, as (samples,) or (samples, channels), and their rate."
+            )
+        object.__setattr__(self, "samples", samples)
 
     @property
     def seconds(self) -> float:

@@ -1,21 +1,31 @@
-"""Reading audio and video files, and writing WAV files."""
+"""Reading the sound of any audio or video file: whole, at its own length and level."""
 
+import itertools
 import struct
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
-import soundfile
+import soxr
 from av.container import InputContainer
 
+from vclab.speech.channels import as_float, mixed_down
+from vclab.speech.files.containers import main_track, opened
+from vclab.speech.files.pictures import read_pictures as read_pictures
+from vclab.speech.files.writing import save_recording as save_recording
 from vclab.speech.recording import Box, Recording, Video
 from vclab.support.errors import VclabError
-from vclab.support.files import atomic_write
+from vclab.support.notices import notify
 from vclab.support.types import AnyPath, Array
 
 UNKNOWN_RIFF_SIZE = 0x7FFF0000  # and above: written to a pipe, with no way back to the header
+TAGS = (b"ID3", b"TAG", b"APETAGEX")  # which end up among the packets when MP3s are joined
+JITTER_SECONDS = 0.1  # how far timestamps may stray from the count of samples, as in FFmpeg
+PADDING_SECONDS = 0.25  # how far a whole file may fall short of the length that it states
+MIXED_AT_ONCE = 1 << 22  # samples a channel, so that a long film is never held unmixed
 LONGEST_FILE_MINUTES = 60
 LONGEST_TRAINING_MINUTES = 180  # for one speaker
 
@@ -23,29 +33,22 @@ LONGEST_TRAINING_MINUTES = 180  # for one speaker
 def load_recording(path: AnyPath, *, mouth_box: Box | None = None) -> Recording:
     """Read any audio or video file, mixed down to one channel. Lesson 01."""
     path = Path(path)
-    with _opened(path) as container:
-        if not container.streams.audio:
+    with opened(path) as container:
+        if (track := main_track(container.streams.audio)) is None:
             raise VclabError(f"{path}: has no sound track. Record it again with the microphone on.")
         _check_length(path, _stated_seconds(container))
-        to_float, pieces, start, seconds = av.AudioResampler(format="fltp"), [], None, 0.0
-        mix = _Mixer()
-        for packet in container.demux(audio=0):
-            for frame in packet.decode():
-                start, rate = frame.time if start is None else start, frame.sample_rate
-                pieces += [mix(part.to_ndarray()) for part in to_float.resample(frame)]
-                seconds += frame.samples / rate
-            _check_length(path, seconds)  # a browser's recording does not state its length
-        if _is_cut_short(path, container, seconds):
-            raise VclabError(
-                f"{path}: is cut short, after {seconds:.1f} s. Copy or export it again."
-            )
-        has_pictures = any(
-            not stream.disposition & av.stream.Disposition.attached_pic  # cover art is no video
-            for stream in container.streams.video
-        )
-    if not pieces:
-        raise VclabError(f"{path}: holds no samples. Record or copy it again.")
-    video = Video(path, start or 0.0, mouth_box) if has_pictures else None
+        decoder, parts = _Decoder(path, track), []
+        for (rate, names, _), blocks in itertools.groupby(decoder.blocks(), lambda x: x[0]):
+            parts.append((mixed_down(np.concatenate([x for _, x in blocks]), names), rate))
+        if not parts:
+            raise VclabError(f"{path}: holds no samples. Record or copy it again.")
+        decoder.report_losses()
+        filmed = main_track(container.streams.video) is not None
+    rate, pieces = max(rate for _, rate in parts), []
+    for own_rate, run in itertools.groupby(parts, lambda part: part[1]):
+        own = [samples for samples, _ in run]
+        pieces += own if own_rate == rate else [soxr.resample(np.concatenate(own), own_rate, rate)]
+    video = Video(path, decoder.start_seconds, mouth_box) if filmed else None
     return Recording(np.concatenate(pieces), rate, path.name, video)
 
 
@@ -53,7 +56,7 @@ def check_total_length(paths: Sequence[Path]) -> None:
     """Refuse more speech than training can hold, going by the files' headers alone."""
     seconds = 0.0
     for path in paths:
-        with suppress(VclabError), _opened(path) as container:  # reading it will name the cause
+        with suppress(VclabError), opened(path) as container:  # reading it will name the cause
             seconds += _stated_seconds(container)
         if seconds > 60 * LONGEST_TRAINING_MINUTES:
             raise VclabError(
@@ -62,65 +65,86 @@ def check_total_length(paths: Sequence[Path]) -> None:
             )
 
 
-def read_pictures(video: Video) -> Iterator[tuple[float, Array]]:
-    """Yield each upright grey picture, (height, width), after its time in the recording.
+class _Decoder:
+    """Plays a sound track through, and notes what is missing from it."""
 
-    Times come from timestamps, in seconds, because phones vary their frame rate. Lesson 04.
-    """
-    with _opened(video.path) as container:
-        for frame in container.decode(video=0):
-            picture = np.rot90(frame.to_ndarray(format="gray"), round(frame.rotation / 90))
-            yield frame.time - video.sound_start_seconds, np.ascontiguousarray(picture)
+    def __init__(self, path: Path, track: Any) -> None:
+        self.path, self.track = path, track
+        self.start_seconds = 0.0  # of the first sample, on the file's clock
+        self.end_seconds = 0.0  # of the track that lasts longest
+        self.seconds = 0.0  # of sound so far
+        self.losses: list[float] = []  # where they are, in seconds
 
+    def blocks(self) -> Iterator[tuple[tuple[int, tuple[str, ...], int], Array]]:
+        """Yield (samples, channels), after a key that is equal for blocks to be mixed together."""
+        first_rate, clock = 0, 0.0
+        for frame, follows_damage in self._frames():
+            rate, names = frame.sample_rate, tuple(x.name for x in frame.layout.channels)
+            if not first_rate:
+                first_rate, self.start_seconds = rate, frame.time or 0.0
+                clock = self.start_seconds
+            hole = 0.0 if frame.time is None else frame.time - clock - self.seconds
+            if hole < -JITTER_SECONDS or rate != first_rate:  # files were joined: a new clock
+                clock, hole = clock + hole, 0.0
+            _check_length(self.path, self.seconds + hole)  # a browser's file states no length
+            samples = as_float(frame.to_ndarray())
+            samples = samples.T if frame.format.is_planar else samples.reshape(-1, len(names))
+            if hole > JITTER_SECONDS:
+                self.losses.append(self.seconds)
+            if hole > (0 if follows_damage else JITTER_SECONDS):
+                samples = np.pad(samples, ((round(hole * rate), 0), (0, 0)))
+            yield (rate, names, int(self.seconds * rate) // MIXED_AT_ONCE), samples
+            self.seconds += len(samples) / rate
 
-def save_recording(recording: Recording, path: AnyPath, *, overwrite: bool = False) -> None:
-    """Write a 16-bit WAV file."""
-    with atomic_write(path, overwrite=overwrite) as scratch:
-        soundfile.write(scratch, recording.samples, recording.rate, "PCM_16", format="WAV")
+    def report_losses(self) -> None:
+        """Refuse a file that lacks over a tenth of itself, and give notice of any smaller loss."""
+        promised = self._promised_seconds()
+        if self.end_seconds < 0.9 * promised - PADDING_SECONDS:
+            raise VclabError(
+                f"{self.path}: is cut short, after {self.seconds:.1f} s. Copy or export it again."
+            )
+        if self.end_seconds < promised - PADDING_SECONDS:
+            self.losses.append(self.seconds)
+        if self.losses:
+            notify(
+                f"{self.path}: some sound is missing or damaged, first at {self.losses[0]:.1f} s."
+            )
 
+    def _frames(self) -> Iterator[tuple[av.AudioFrame, bool]]:
+        damaged = False
+        for packet in self.track.container.demux():
+            if packet.pts is not None:
+                end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                self.end_seconds = max(self.end_seconds, end)
+            if packet.stream.index == self.track.index:
+                if packet.is_corrupt and self.track.container.format.name != "wav":
+                    self.losses.append(self.seconds)  # a WAV from a pipe ends so, and is whole
+                try:
+                    for frame in packet.decode():
+                        yield frame, damaged
+                        damaged = False
+                except av.FFmpegError:
+                    if (content := bytes(packet).strip(b"\0")) and not content.startswith(TAGS):
+                        self.losses.append(self.seconds)
+                        damaged = True
 
-class _Mixer:
-    """Averages channels. One that a cable has turned upside down would cancel the first."""
-
-    agreement: Array = np.zeros(1)  # of each channel with the first, so far
-
-    def __call__(self, channels: Array) -> Array:
-        if len(channels) == 1:
-            return channels[0]
-        self.agreement = self.agreement + np.einsum("cn,n->c", channels, channels[0], dtype=float)
-        inverted = self.agreement < -0.5 * self.agreement[0]
-        return np.where(inverted[:, None], -channels, channels).mean(axis=0)
+    def _promised_seconds(self) -> float:
+        """The length by the header. FFmpeg reads a file that falls short of it without a word."""
+        container, size = self.track.container, self.path.stat().st_size
+        with self.path.open("rb") as file:  # for WAV and AVI it hides the header's length
+            kind, promised_size = struct.unpack("<4sI", file.read(8).ljust(8))
+        if kind == b"RIFF" and size < promised_size < UNKNOWN_RIFF_SIZE:
+            return self.end_seconds * promised_size / size
+        # With no header, FFmpeg guesses a length that fits the file's size. That promises nothing.
+        stated, bit_rate = _stated_seconds(container), self.track.codec_context.bit_rate or 0
+        guessed = container.format.flags & av.format.Flags.generic_index.value
+        return 0.0 if guessed and 0 < stated * bit_rate / 8 < 1.01 * size else stated
 
 
 def _stated_seconds(container: InputContainer) -> float:
     return (container.duration or 0) / av.time_base
 
 
-def _is_cut_short(path: Path, container: InputContainer, decoded_seconds: float) -> bool:
-    """Whether the header promises more than the file holds. FFmpeg reads on without a word."""
-    stated, bit_rate = _stated_seconds(container), container.streams.audio[0].bit_rate or 0
-    actual = path.stat().st_size
-    # A length that FFmpeg only estimated fits the file's size, and promises nothing.
-    if decoded_seconds < 0.9 * stated - 0.2 and stated * bit_rate / 8 > 1.1 * actual:
-        return True
-    with path.open("rb") as file:  # for WAV it hides the header's length
-        kind, size = struct.unpack("<4sI", file.read(8))
-    return kind == b"RIFF" and actual + 1024 < size < UNKNOWN_RIFF_SIZE
-
-
 def _check_length(path: Path, seconds: float) -> None:
     if seconds > 60 * LONGEST_FILE_MINUTES:
         raise VclabError(f"{path}: lasts over {LONGEST_FILE_MINUTES} minutes. Split it into parts.")
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[InputContainer]:
-    try:
-        # FFmpeg would take a relative name with a colon in it for a URL.
-        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
-            yield container
-    except av.FFmpegError as error:
-        raise VclabError(
-            f"{path}: cannot be read as audio or video ({error.strerror}). "
-            "Check the name, and that the file plays."
-        ) from error
