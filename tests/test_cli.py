@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 
@@ -9,8 +10,9 @@ import soundfile
 from vclab.cli import main
 from vclab.corpora.catalogue import load_corpus
 from vclab.speech.features import analyse
-from vclab.speech.files.media import load_recording
+from vclab.speech.files.media import load_recording, read_pictures
 from vclab.speech.spectrum import decibels
+from vclab.systems.batch import convert_files
 
 
 @pytest.fixture
@@ -96,6 +98,64 @@ def test_a_batch_loses_nothing_and_one_bad_file_stops_no_other(vclab, lip_model,
     assert (tmp_path / "two.wav").read_bytes() == original
     assert vclab("train", "nmf", "--corpus", "bundled", "-o", model) == 1
     assert "--overwrite" in vclab.err
+
+
+@pytest.fixture
+def model_and_take(lip_model, speech, tmp_path):
+    lip_model.save(tmp_path / "model.npz")
+    (tmp_path / "z").mkdir()
+    soundfile.write(tmp_path / "z/a.wav", speech.samples, speech.rate)
+    return tmp_path / "model.npz", tmp_path / "z/a.wav"
+
+
+@pytest.mark.parametrize("force", [[], ["--overwrite"]])
+def test_no_command_replaces_a_recording_that_it_reads(vclab, model_and_take, tmp_path, force):
+    model, take = model_and_take
+    original = take.read_bytes()
+    (tmp_path / "link").symlink_to(take.parent)
+    for folder in (take.parent, tmp_path / "z/new/..", tmp_path / "link"):
+        assert vclab("convert", model, take, "-o", folder, *force) == 1
+        assert "is an input" in vclab.err
+        same = folder / take.name
+        assert vclab("train", "target-gmm", "--target", take.parent, "-o", same, *force) == 1
+        assert "is no model" in vclab.err
+        assert vclab("check", take.parent, "--sheet", same, *force) == 1
+        assert ".png" in vclab.err
+    assert [path.read_bytes() for path in take.parent.iterdir()] == [original]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_an_empty_folder_or_a_latin_1_name_stops_no_batch(vclab, model_and_take, tmp_path):
+    model, take = model_and_take
+    name = os.fsdecode(b"caf\xe9")
+    shutil.copyfile(take, take.with_stem(name))
+    (tmp_path / "empty").mkdir()
+    assert vclab("convert", model, tmp_path / "empty", take.parent, "-o", tmp_path / name) == 1
+    assert "empty: holds no" in vclab.err
+    assert sorted(path.stem for path in (tmp_path / name).iterdir()) == ["a", name]
+
+
+def test_a_rerun_over_finished_files_looks_at_each_a_few_times(tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    inputs = [tmp_path / f"{number}.wav" for number in range(200)]
+    for path in inputs:
+        path.touch()
+        (tmp_path / "out" / path.name).touch()
+    calls, stat = [], os.stat
+    monkeypatch.setattr(os, "stat", lambda *a, **k: calls.append(1) or stat(*a, **k))
+    assert all("already exists" in str(x) for x in convert_files(None, inputs, tmp_path / "out"))
+    assert 200 < len(calls) < 20 * 200
+
+
+def test_video_in_gives_video_out_on_request(vclab, model_and_take, digits, tmp_path):
+    model, take = model_and_take
+    clip = digits.development[0][0].path
+    assert vclab("convert", model, clip, take, "-o", tmp_path / "out", "--video") == 0
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {clip.name, take.name}
+    before, after = load_recording(clip), load_recording(tmp_path / "out" / clip.name)
+    assert after.seconds == pytest.approx(before.seconds, abs=0.02)
+    pictures = ([picture for _, picture in read_pictures(x.video)] for x in (before, after))
+    np.testing.assert_array_equal(*pictures)
 
 
 @pytest.mark.parametrize(

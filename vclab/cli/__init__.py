@@ -24,5 +24,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     try:
         app()
-    except VclabError as error:
+    except (VclabError, OSError) as error:
         sys.exit(f"Error: {error}")

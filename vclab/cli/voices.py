@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,8 @@ def check(
     from vclab.speech.settings import Speaker
     from vclab.support.files import atomic_write
 
+    if sheet and sheet.suffix.lower() != ".png":
+        raise VclabError(f"{sheet}: --sheet takes a name that ends in .png.")
     box = Box(*mouth_box) if mouth_box else None
     checkup = check_folders(*folders, speaker=Speaker(pitch_range, speech_range_db), mouth_box=box)
     if checkup.rows:
@@ -67,11 +70,14 @@ def train(
     """Train a model on recordings."""
     from vclab.speech.recording import Box
     from vclab.speech.settings import Speaker
-    from vclab.support.files import refuse_existing
+    from vclab.support.files import destination, refuse_existing
     from vclab.systems import training
 
-    if output.endswith(("/", "\\")) or Path(output).is_dir():
+    file = destination(output)
+    if output.endswith(("/", "\\")) or file.is_dir():
         raise VclabError(f"{output}: is a folder. Give the model's file name, such as voice.npz.")
+    if file.exists() and file.suffix != ".npz" and not zipfile.is_zipfile(file):
+        raise VclabError(f"{output}: exists, and is no model. Give a name such as voice.npz.")
     if not overwrite:
         refuse_existing(output)
     model = training.train(
@@ -96,6 +102,7 @@ def convert(
     model: Annotated[Path, Argument(help="A file from `vclab train`.")],
     inputs: Annotated[list[Path], Argument(help="Audio or video files, or folders of them.")],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Gets <stem>.wav.")],
+    video: Annotated[bool, Option("--video", help="Give a video its picture back.")] = False,
     changes: Changes = None,
     lips: Lips = True,
     mouth_box: MouthBox = None,
@@ -104,18 +111,20 @@ def convert(
     overwrite: Overwrite = False,
 ) -> None:
     """Convert recordings to the model's target voice."""
+    from vclab.speech.files.writing import CODECS, LOSSLESS
     from vclab.speech.recording import Box
     from vclab.speech.settings import Speaker
     from vclab.systems.batch import convert_files
     from vclab.systems.model import load
 
-    if output.is_file() or (output.suffix.lower() == ".wav" and not output.exists()):
-        raise VclabError(f"{output}: -o takes a folder, which gets a WAV file for each input.")
+    if output.is_file() or (output.suffix.lower() in LOSSLESS | CODECS and not output.exists()):
+        raise VclabError(f"{output}: -o takes a folder, which gets a file for each input.")
     outcomes = convert_files(
         load(model).adjusted(**parsed(changes)),
         inputs,
         output,
         overwrite=overwrite,
+        video=video,
         lips=lips,
         mouth_box=Box(*mouth_box) if mouth_box else None,
         speaker=Speaker(pitch_range, speech_range_db),
