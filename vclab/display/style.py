@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -37,6 +38,26 @@ STYLE: dict[Any, Any] = {
 }
 
 
+def _styled(kind: type, methods: str) -> Any:
+    """A subclass whose methods see `STYLE`, so that the user's own settings need never change."""
+    in_style: Any = matplotlib.rc_context(STYLE)
+    return type(kind.__name__, (kind,), {x: in_style(getattr(kind, x)) for x in methods.split()})
+
+
+_Axes = _styled(
+    Axes,
+    "__init__ annotate clear contour contourf hexbin imshow legend pcolormesh scatter set_title "
+    "set_xticklabels set_yticklabels set_xticks set_yticks set_xscale set_yscale text twinx twiny "
+    "inset_axes secondary_xaxis secondary_yaxis",
+)
+
+
+class _Figure(_styled(Figure, "colorbar draw legend suptitle supxlabel supylabel text")):  # type: ignore[misc]
+    def add_subplot(self, *place: Any, **options: Any) -> Axes:
+        kind = {} if options.get("projection") else {"axes_class": _Axes}
+        return super().add_subplot(*place, **kind | options)
+
+
 def new_figure(
     rows: int = 1,
     columns: int = 1,
@@ -46,8 +67,7 @@ def new_figure(
     **grid: Any,
 ) -> tuple[Figure, Any]:
     """A figure in the course's style, and its axes. Sizes are in inches."""
-    matplotlib.rcParams.update(STYLE)
-    figure = Figure(figsize=(width, height), dpi=96, layout="constrained")
+    figure = _Figure(figsize=(width, height), dpi=96, layout="constrained")
     return figure, figure.subplots(rows, columns, **grid)
 
 
