@@ -25,7 +25,8 @@ def demo(output: Annotated[Path, Option("-o", "--output", metavar="DIR")] = Path
 def lab(context: typer.Context, folder: Annotated[str, Argument(metavar="[DIR]")] = "") -> None:
     """Open the course in JupyterLab.
 
-    Lessons that DIR lacks are copied there first. Further options go to JupyterLab.
+    The lessons in DIR are first brought up to date, and any that you have edited are kept.
+    Further options go to JupyterLab.
     """
     from vclab.teaching.lab import open_lab
 
