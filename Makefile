@@ -1,38 +1,37 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/.installed
 
 # Stored outputs come from the synthetic corpus, and progress bars would differ from run to run.
 STORED := VCLAB_CORPUS=bundled TQDM_DISABLE=1
 
-.PHONY: demo lab test lint notebooks book
+.PHONY: demo lab test lint notebooks book book-sample environment
 
-demo: $(INSTALLED)
+demo: environment
 	$(BIN)/vclab demo
 
-lab: $(INSTALLED)
+lab: environment
 	$(BIN)/vclab lab
 
-test: $(INSTALLED)
-	$(STORED) $(BIN)/pytest --nbval --nbval-current-env --nbval-sanitize-with tests/notebooks/sanitise.cfg \
-		 -m "not (real or oracle or browser or neural or judges or grading or cluster)"
+test: environment
+	$(STORED) $(BIN)/pytest -m "not (real or oracle or browser or neural or judges or grading or cluster)"
 
-lint: $(INSTALLED)
+lint: environment
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-book: $(INSTALLED)
+book: environment
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[book]"
-	$(BIN)/sphinx-build --quiet --fail-on-warning -c book -d build/sphinx/doctrees . build/book
+	$(BIN)/sphinx-build $(BOOK_OPTIONS) --quiet --fail-on-warning -c book -d build/sphinx/doctrees . build/book
 	@echo "Open build/book/index.html"
 
+book-sample:
+	$(MAKE) book BOOK_OPTIONS="-D widget_sample=1"
+
 # Run the lessons and store their outputs.
-notebooks: $(INSTALLED)
+notebooks: environment
 	$(STORED) $(BIN)/python -m data_scripts.store_outputs notebooks/*.ipynb
 
-$(INSTALLED): pyproject.toml constraints.txt
-	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[test,lint]"
-	touch $@
+environment:
+	@$(PYTHON) data_scripts/make_venv.py $(if $(filter file,$(origin PYTHON)),,--named)

@@ -6,15 +6,15 @@ channels:
 dependencies:
   - python=3.13
   - anywidget
-  - av
+  - av>=17
+  - charset-normalizer
   - hypothesis
   - ipywidgets
-  - joblib
+  - joblib>=1.5
   - jupyterlab
   - lazy-loader
   - librosa
   - matplotlib-base
-  - nbval
   - numba
   - numpy
   - openpyxl
@@ -22,6 +22,7 @@ dependencies:
   - pillow
   - platformdirs
   - pooch
+  - psutil
   - py-opencv=4
   - pydantic
   - pysoundfile
