@@ -9,7 +9,8 @@ SPELLINGS = {
     r"\\operatorname\*?\{arg(?:\\,| )?(max|min)\}": r"\\arg\\\1",
     r"\\arg\s*\\(max|min)_(\{[^{}]*\}|\\[a-zA-Z]+|\w)": r"\\underset{\2}{\\text{arg \1}}",
     r"\\arg(?![a-zA-Z])": r"\\operatorname{arg}",
-    r"\\(log|ln|exp)(?=\s)": r"\\,\\\1\\,",
+    r"\\Big\|(.*?)\\Big\|": r"\\left|\1\\right|",
+    r"\\(log|ln|exp)(?=[\s\\])": r"\\,\\\1\\,",
     r"\\(begin|end)\{aligned\}": r"\\\1{align*}",
     r"\\(mathcal|mathbb|mathbf|boldsymbol) *(\\[a-zA-Z]+|\w)": r"\\\1{\2}",
 }

@@ -6,7 +6,7 @@ import io
 import itertools
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,9 +47,9 @@ class WidgetCell:
         """Its value in the lesson. Most widgets need only the imports, which saves minutes."""
         imports = [one for one in self.above if isinstance(one, ast.Import | ast.ImportFrom)]
 
-        def after(code: list[ast.stmt]) -> Any:
+        def after(code: Sequence[ast.stmt]) -> Any:
             names = {"__name__": "__main__", "display": display}
-            exec(compile(ast.Module(code, []), "<lesson>", "exec"), names)
+            exec(compile(ast.Module([*code], []), "<lesson>", "exec"), names)
             return eval(ast.unparse(expression), names)
 
         try:
