@@ -42,7 +42,7 @@ def read_folder(folder: AnyPath) -> list[Utterance]:
         if grid.alignment_of(path).exists():
             return grid.read_clip(path)
         text = texts.get(partner_key(path.name))
-        return Utterance(path, _transcript(text) if text else "")
+        return Utterance(path, _transcript(text) if text and text.is_file() else "")
 
     return [labelled(path) for path in _by_name(media_files(folder)).values()]
 

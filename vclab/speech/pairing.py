@@ -92,7 +92,7 @@ def sentence_keys(*speakers: Sequence[Labelled]) -> list[list[str]]:
         for one, other in combinations(group, 2):
             # Two people may number the same sentences differently. Then the transcripts know best.
             texts = one[1], other[1]
-            unlike = SequenceMatcher(None, *texts, autojunk=False).ratio() < 0.8
+            unlike = SequenceMatcher(None, one[1][:150], other[1][:150]).ratio() < 0.8  # it is slow
             if not all(texts) or unlike + sum(readers[text] > 1 for text in texts) < 2:
                 sentences.merge(one, other)
     return [[" ".join(min(sentences.subset(one))).strip() for one in speaker] for speaker in labels]
