@@ -17,10 +17,10 @@ from vclab.speech.noise import add_noise
 from vclab.speech.settings import Analysis
 from vclab.support.parallel import keep_usable
 from vclab.support.types import Array
-from vclab.systems import exemplars
+from vclab.systems.papers.nmf import lift, lip_part
 
 EXEMPLARS, FRAMES = 23_000, 520
-ANALYSIS, SETTINGS = Analysis(rate=8000), exemplars.NmfSettings()
+ANALYSIS = Analysis(rate=8000)
 
 
 def problems() -> Iterator[tuple[str, Array, Array, Array]]:
@@ -34,12 +34,10 @@ def problems() -> Iterator[tuple[str, Array, Array, Array]]:
 
     corpus = load_corpus("grid")
     train = keep_usable(with_lips, read_speaker(corpus.source_train, ANALYSIS), "Lips")
-    offset = exemplars.lip_offset(train, SETTINGS)
+    offset = lift([one.lips for one in train], "per-coefficient")
 
     def joined(features: Features, beta: float) -> Array:
-        lips = beta * exemplars.lip_part(
-            exemplars.signed_lips(features, SETTINGS), offset, SETTINGS
-        )
+        lips = beta * lip_part(features.lips, offset)
         return np.hstack(
             [unit_sum(features.spectrum), lips] if beta else [unit_sum(features.spectrum)]
         )

@@ -3,12 +3,12 @@
 import numpy as np
 
 from vclab.algorithms.em import fit_mixture
-from vclab.corpora.download import data_folder
+from vclab.corpora.download import require
 from vclab.corpora.librispeech import librispeech_speakers
 from vclab.speech.files.bandwidth import MIXTURE, band_levels
 
 if __name__ == "__main__":
-    speakers = librispeech_speakers(data_folder() / "LibriSpeech").values()
+    speakers = librispeech_speakers(require("LibriSpeech") / "LibriSpeech").values()
     rows = [
         np.hstack(band_levels(one.load().samples)[:2])[::5] for said in speakers for one in said
     ]

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from vclab.corpora.download import data_folder
+from data_scripts import unit_tables
+from vclab.corpora.download import require
 from vclab.corpora.librispeech import librispeech_speakers
 from vclab.corpora.speakers import read_speaker
 from vclab.speech.features import Features
@@ -21,7 +22,7 @@ from vclab.speech.settings import Analysis
 from vclab.systems import storage
 from vclab.systems.codebook import observations
 from vclab.systems.si import units
-from vclab.systems.si.model import SHIPPED, SiModel
+from vclab.systems.si.model import LAYOUTS, SHIPPED, SiModel
 from vclab.systems.si.unit_mixtures import UnitMixtures
 
 NAMES = ["phones-40", "phones-200", "phones-1720", "triphones-1720", "classifier-118"]
@@ -34,9 +35,9 @@ def train_si_model(name: str, speech: Sequence[Features]) -> SiModel:
     frames = np.vstack([observations(one) for one in speech])
     contexts = np.vstack([units.frame_contexts(one) for one in speech])
     table = {
-        "phones": units.phone_table,
-        "classifier": units.state_table,
-        "triphones": lambda: units.triphone_table(frames, contexts, TIED_TRIPHONES),
+        "phones": unit_tables.phone_table,
+        "classifier": unit_tables.state_table,
+        "triphones": lambda: unit_tables.triphone_table(frames, contexts, TIED_TRIPHONES),
     }[kind]()
     labels = table[tuple(contexts.T)].astype(int)
     if len(np.unique(labels)) <= table.max():
@@ -52,17 +53,17 @@ def train_si_model(name: str, speech: Sequence[Features]) -> SiModel:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=NAMES)
-    parser.add_argument("--librispeech", type=Path, default=data_folder() / "LibriSpeech")
+    parser.add_argument("--librispeech", type=Path)
     parser.add_argument("--output", type=Path, default=SHIPPED)
     options = parser.parse_args()
-    speakers = librispeech_speakers(options.librispeech)
+    speakers = librispeech_speakers(options.librispeech or require("LibriSpeech") / "LibriSpeech")
     if not speakers:
-        raise SystemExit(f"{options.librispeech}: holds no LibriSpeech. Run `vclab data fetch`.")
+        raise SystemExit(f"{options.librispeech}: holds no LibriSpeech.")
     speech = [one for said in speakers.values() for one in read_speaker(said, Analysis())]
     speech = [one for one in with_phone_times(speech) if one.recording.phones]
     for name in options.names:
         model = train_si_model(name, speech)
-        storage.write(model, options.output / f"{name}.npz", overwrite=True, compress=True)
+        storage.write(model, LAYOUTS, options.output / f"{name}.npz", overwrite=True, compress=True)
         print(f"{name}: {len(model.mixtures.owners)} mixtures in {len(model.unit_phones)} units")
 
 

@@ -8,10 +8,8 @@ import pytest
 from vclab import VclabError
 from vclab.corpora.catalogue import noise_file
 from vclab.experiments import nmf_report
-from vclab.experiments.ablations import STEPS, ladder
 from vclab.experiments.claims import markdown
 from vclab.experiments.reproduce import REPORTS, reproduce, stored_results, verdicts
-from vclab.systems.presets import PRESETS
 
 
 def beside_stored(paper, folder, keys):
@@ -84,9 +82,3 @@ def test_someone_elses_results_are_left_alone(tmp_path):
     (tmp_path / "results.csv").write_text("mine")
     with pytest.raises(VclabError, match="holds other results"):
         reproduce("multimodal-nmf", tmp_path)
-
-
-@pytest.mark.parametrize("method", STEPS)
-def test_each_ladder_ends_at_the_best_preset(method):
-    *_, top = ladder(method).values()
-    assert PRESETS[method]["paper"].changed(rate=16000, **top) == PRESETS[method]["best"]

@@ -16,7 +16,6 @@ from vclab.speech.features import analyse, with_lips
 from vclab.speech.files import media
 from vclab.speech.files.cleaning import without_bumps, without_hum
 from vclab.speech.files.media import load_recording, read_pictures
-from vclab.speech.files.screening import snr_db
 from vclab.speech.noise import add_noise, speech_span
 
 
@@ -121,9 +120,9 @@ def test_flawed_recordings(model, clean, expected, tmp_path, flaw):
 
 def test_neither_trimming_nor_digital_silence_misleads_the_snr(clean):
     trimmed = replace(clean, samples=clean.samples[speech_span(clean)])
-    assert snr_db(analyse(trimmed)) > 30
+    assert analyse(trimmed).snr_db > 30
     padded = replace(clean, samples=np.pad(add_noise(clean, snr_db=10).samples, 32000))
-    assert snr_db(analyse(padded)) == pytest.approx(10, abs=2.5)
+    assert analyse(padded).snr_db == pytest.approx(10, abs=2.5)
 
 
 @pytest.mark.parametrize("hertz", [50, 60])
@@ -149,8 +148,14 @@ def test_speech_that_starts_at_once(model, clean, expected):
     span = speech_span(clean)
     result = model.convert(replace(clean, samples=clean.samples[span]))
     assert_converts_alike(result, expected, 1, [-round(span.start / 80)])
-    power = result.source.power
-    assert power[result.details.get("noise_frames", [])].sum() < 1e-4 * power.sum()
+
+
+def test_speech_that_starts_at_once_gives_the_noise_dictionary_no_words(lip_model, clean):
+    ends_late = replace(clean, samples=clean.samples[speech_span(clean).start :])
+    result = lip_model.convert(ends_late, lips=False)
+    power, taken = result.source.power, result.details["noise_frames"]
+    assert len(taken) > 0
+    assert power[taken].sum() < 1e-3 * power.sum()
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -272,7 +277,6 @@ def bad_file(kind, folder, clean, filmed):
         ("short", "lasts under"),
         ("hiss", "no speech"),
         ("no sound", "no sound track"),
-        ("no face", "no face"),
     ],
 )
 def test_bad_input_gets_one_line_with_its_name(lip_model, clean, filmed, tmp_path, kind, cause):
@@ -280,6 +284,15 @@ def test_bad_input_gets_one_line_with_its_name(lip_model, clean, filmed, tmp_pat
     with pytest.raises(VclabError, match=f"{path.name}: .*({cause})") as error:
         lip_model.convert(path)
     assert "\n" not in str(error.value)
+
+
+def test_a_video_with_no_face_is_converted_from_its_sound(
+    lip_model, clean, filmed, tmp_path, caplog
+):
+    path = bad_file("no face", tmp_path, clean, filmed)
+    result, expected = lip_model.convert(path), lip_model.convert(path, lips=False)
+    np.testing.assert_array_equal(result.recording.samples, expected.recording.samples)
+    assert "sound alone" in caplog.text
 
 
 def test_input_past_the_limits_is_refused_from_its_header(clean, tmp_path, monkeypatch):

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 
 import vclab
+from data_scripts.unit_tables import triphone_table
 from vclab import VclabError
 from vclab.algorithms.gmm import Mixture
 from vclab.evaluation.distortion import mcd
 from vclab.speech.features import analyse
 from vclab.speech.pitch import PitchStatistics
-from vclab.systems.presets import PRESETS, SYSTEMS
+from vclab.systems.interface import needs
+from vclab.systems.presets import PRESETS, find_preset
 from vclab.systems.si import units
 from vclab.systems.si.model import load_si_model
 
@@ -21,7 +23,7 @@ EVERY_PRESET = [
 
 
 def trained(method, corpus, count=20, **options):
-    source = corpus.source_train[:count] if SYSTEMS[method].NEEDS_SOURCE else None
+    source = corpus.source_train[:count] if needs(find_preset(method).system, "source") else None
     return vclab.train(
         method, source=source, target=corpus.target_train[:count], lips=False, **options
     )
@@ -37,7 +39,7 @@ def test_output_nears_the_target_and_survives_saving(method, preset, sentences, 
     assert len(result.recording.samples) == len(source.recording.samples)
     assert (heard.f0 > 0)[source.is_speech].mean() > 0.5
     assert 0.4 < result.recording.samples.std() / source.recording.samples.std() < 1.6
-    keeps_pitch = preset == "paper" and SYSTEMS[method].NEEDS_SOURCE
+    keeps_pitch = preset == "paper" and needs(find_preset(method).system, "source")
     wanted = PitchStatistics.of([(source if keeps_pitch else target).f0])
     assert PitchStatistics.of([heard.f0]).mean == pytest.approx(wanted.mean, abs=0.2)
 
@@ -81,7 +83,9 @@ def test_the_shift_takes_one_models_mean_to_the_others(sentences, shift):
     (si_mean, si_variance), (sd_mean, sd_variance) = (
         m.of_unit(0).pooled() for m in (system.si.mixtures, system.sd)
     )
-    shifted = system.shift(np.array([si_mean, si_mean + np.sqrt(si_variance)]), np.zeros(2, int))
+    shifted = system.shift(
+        np.array([si_mean, si_mean + np.sqrt(si_variance)]), np.zeros(2, int), shift
+    )
     step = np.sqrt(sd_variance if shift == "scaled" else si_variance)
     np.testing.assert_allclose(shifted, [sd_mean, sd_mean + step], atol=1e-5)
 
@@ -110,7 +114,7 @@ def test_the_tree_finds_the_context_that_matters():
     )
     nasals = [units.PHONES.index(name) for name in ("M", "N", "NG")]
     frames = random.normal(size=(9000, 2)) + 5 * np.isin(contexts[:, [2]], nasals)
-    table = units.triphone_table(frames, contexts, 41)
+    table = triphone_table(frames, contexts, 41)
     assert set(np.argwhere(table == 40)[:, 2]) == set(nasals)
     assert set(np.argwhere(table == 40)[:, 1]) == {t}
 

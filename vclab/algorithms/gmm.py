@@ -1,5 +1,6 @@
 """Gaussian mixtures, full or diagonal, and what they say about frames. Lesson 07."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,10 +69,15 @@ class Mixture:
             table = sparse.csr_array((shares / totals[rows], (rows, columns)), shape=scores.shape)
             return table, best + np.log(totals)
 
-        tables, likelihoods = zip(*map_threads(share_out, self.chunks_of(frames)), strict=True)
+        tables, likelihoods = zip(*map_threads(share_out, self._chunks_of(frames)), strict=True)
         return sparse.vstack(tables, format="csr"), np.concatenate(likelihoods)
 
-    def chunks_of(self, frames: Array) -> list[slice]:
+    def scored(self, frames: Array, reduce: Callable[[Array], Array]) -> Array:
+        """`reduce(log_densities(frames))`, a few frames at a time and on all cores."""
+        parts = self._chunks_of(frames)
+        return np.concatenate(map_threads(lambda p: reduce(self.log_densities(frames[p])), parts))
+
+    def _chunks_of(self, frames: Array) -> list[slice]:
         """Slices of `frames` for which `log_densities` is of a handy size."""
         self.log_densities(frames[:1])  # prepare once, before the threads start
         return chunks(len(frames), int(np.clip(CHUNK_CELLS // len(self), 128, 2048)))

@@ -72,6 +72,6 @@ def noise_file(name: str) -> Path:
 def not_fetched(path: Path) -> VclabError:
     """The error for a missing file of the real recordings."""
     return VclabError(
-        f"{path}: is missing. Get the real recordings (180 MB) with `vclab data fetch`, "
+        f"{path}: is missing. Get the real recordings (160 MB) with `vclab data fetch`, "
         "or set VCLAB_DATA to the folder that holds them."
     )

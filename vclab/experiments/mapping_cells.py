@@ -22,12 +22,13 @@ from vclab.support.extras import has_extra
 from vclab.support.types import Array
 from vclab.systems.codebook import observations
 from vclab.systems.conversion import Conversion
-from vclab.systems.model_mapping import ModelMapping
+from vclab.systems.papers.model_mapping import ModelMapping
+from vclab.systems.papers.target_gmm import TargetGmm
 from vclab.systems.presets import find_preset
 from vclab.systems.si.unit_mixtures import UnitMixtures
 from vclab.systems.si.units import PHONES, frame_contexts
-from vclab.systems.target_gmm import TargetGmm
 from vclab.systems.training import fit
+from vclab.systems.training_speech import TrainingSpeech
 
 DIRECTIONS = {"bdl-slt": "arctic", "slt-bdl": "arctic-reversed"}
 SIZES = (13760, 6880, 3440, 1720, 860, 430)  # the slowest first, so that the cores end together
@@ -101,7 +102,7 @@ def _trained(
     targets = training_speech(direction)
     if system == "target-gmm":
         model = fit(
-            system, "paper", find_preset(system, "paper").changed(mixtures=size), [], targets
+            find_preset(system, "paper").changed(mixtures=size), TrainingSpeech([], targets)
         )
         assert isinstance(model.system, TargetGmm)
         phones = _commonest_phones(model.system, targets)
@@ -117,7 +118,7 @@ def _trained(
         shift="none" if system == "no-shift" else "mean",
         smooth=system != "no-smoothing",
     )
-    model = fit("model-mapping", "paper", preset, [], targets)
+    model = fit(preset, TrainingSpeech([], targets))
     mapping = model.system
     assert isinstance(mapping, ModelMapping)
     if system == "no-si-model":  # the SD model recognises too, which leaves nothing to shift

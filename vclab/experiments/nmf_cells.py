@@ -22,6 +22,7 @@ from vclab.systems.model import Model
 from vclab.systems.presets import find_preset
 from vclab.systems.rendering import render
 from vclab.systems.training import fit
+from vclab.systems.training_speech import TrainingSpeech
 
 SPLITS = ("development", "test")
 BETAS = tuple(range(1, 11))
@@ -114,7 +115,7 @@ def run(
             PAPER_BETA,
         }:
             stem = f"white-{snr_db:.0f}dB-{system}" + (f"-beta{beta}" if beta > 0 else "")
-            sound = render(converted, noisy, _model("nmf").voice, PRESET.rendering)
+            sound = render(converted, noisy, _model("nmf").voice, _model("nmf").rendering)[1]
             outcome.sounds[stem] = heard if system == "no-conversion" else sound
             outcome.sounds["target"] = target.recording
     return outcome
@@ -148,7 +149,7 @@ def training_speech() -> tuple[list[Features], list[Features]]:
 
 @functools.cache
 def _model(method: str, **changes: str) -> Model:
-    return fit(method, "paper", find_preset(method, "paper").changed(**changes), *training_speech())
+    return fit(find_preset(method, "paper").changed(**changes), TrainingSpeech(*training_speech()))
 
 
 @functools.cache

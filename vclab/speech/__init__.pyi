@@ -11,7 +11,9 @@ from .mlsa import excitation as excitation
 from .mlsa import mlsa_filter as mlsa_filter
 from .noise import add_noise as add_noise
 from .pairing import Stretch as Stretch
+from .pairing import pair_up as pair_up
 from .pairing import parallel_stretches as parallel_stretches
+from .pairing import sentence_keys as sentence_keys
 from .pitch import PitchStatistics as PitchStatistics
 from .pitch import map_pitch as map_pitch
 from .recording import Box as Box

@@ -1,8 +1,12 @@
 """The settings of an analysis, which fix the time grid of every feature."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from vclab.support.errors import VclabError
+from vclab.support.settings import checked, declared
 
 MEL_WARPING = {8000: 0.312, 16000: 0.42}
 WIDEST_PITCH_RANGE_HZ = (50.0, 1000.0)  # any lower, and three periods overflow WORLD's FFT
@@ -12,18 +16,14 @@ WIDEST_PITCH_RANGE_HZ = (50.0, 1000.0)  # any lower, and three periods overflow 
 class Analysis:
     """Frame `t` of every feature is centred on `t * hop_seconds`. Lesson 01."""
 
-    rate: int = 16000
-    hop_seconds: float = 0.005
-    window_seconds: float = 0.04
-    cepstrum_order: int = 24
+    rate: Annotated[int, Field(ge=8000, le=16000, multiple_of=8000)] = 16000
+    hop_seconds: Annotated[float, Field(ge=0.001, le=0.02)] = 0.005
+    window_seconds: Annotated[float, Field(ge=0.002, le=0.5)] = 0.04
+    cepstrum_order: Annotated[int, Field(ge=1, le=256)] = 24
 
     def __post_init__(self) -> None:
-        if self.rate not in MEL_WARPING:
-            raise VclabError(f"Speech is analysed at 8000 or 16000 Hz, not at {self.rate}.")
-        if not 0.001 <= self.window_seconds <= 0.5:
-            raise VclabError("The window must lie between 0.001 and 0.5 seconds.")
-        if not 0.001 <= self.hop_seconds <= 0.02:
-            raise VclabError("The hop must lie between 0.001 and 0.02 seconds.")
+        for name, setting in declared(Analysis).items():
+            checked(setting, getattr(self, name))
 
     @property
     def hop_samples(self) -> int:

@@ -16,13 +16,13 @@ class Conversion:
     source: Features
     features: Features  # converted, before global variance
     recording: Recording
-    details: dict[str, Any]  # the system's working: activities, chosen phones, chosen mixtures
+    details: Any  # the system's working, typed in its own file: activities, phones, mixtures
 
     def __repr__(self) -> str:
         return f"<Conversion of {self.recording.name}, {self.recording.seconds:.1f} s>"
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> None:
-        """Write the converted speech as a WAV file."""
+        """Write the converted speech in the format that the name gives."""
         save_recording(self.recording, path, overwrite=overwrite)
 
     def _repr_html_(self) -> str:

@@ -1,35 +1,32 @@
-"""What every conversion system takes and gives."""
+"""What a system is: any class with `fit` and `convert`. It needs no base class. Lesson 14.
 
-from collections.abc import Sequence
+Keywords of `fit` are its settings. So are those of `convert`, which can change after training.
+"""
+
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from vclab.speech.features import Features
+from vclab.systems.training_speech import TrainingSpeech
+
+Details = TypeVar("Details")
 
 
 @dataclass(frozen=True, eq=False)
-class Mapping:
-    """A system's answer for one input."""
+class Converted(Generic[Details]):
+    """Converted features, with the working that led to them, for a lesson to plot."""
 
     features: Features
-    details: dict[str, Any] = field(repr=False)  # the working, for a lesson to plot
+    details: Details = field(repr=False)
 
 
 class System(Protocol):
-    """A frozen dataclass of settings and arrays, so that one function can save them all."""
-
-    NEEDS_SOURCE: ClassVar[bool]
-    ADJUSTABLE: ClassVar[frozenset[str]]  # the settings that can change after training
-
-    @property
-    def settings(self) -> Any: ...
-
-    @property
-    def summary(self) -> str:
-        """What was trained, in a few words."""
-
     @classmethod
-    def fit(cls, sources: Sequence[Features], targets: Sequence[Features], settings: Any) -> Self:
-        """Learn from analysed speech. `sources` is empty for a system that needs none."""
+    def fit(cls, speech: TrainingSpeech) -> Self: ...
 
-    def convert(self, source: Features) -> Mapping: ...
+    def convert(self, source: Features) -> Features | Converted[Any]: ...
+
+
+def needs(system: type[System], what: str) -> bool:
+    """A class may set `NEEDS = ("target",)`, or `("source", "target", "lips")`."""
+    return what in getattr(system, "NEEDS", ("source", "target"))

@@ -1,7 +1,9 @@
 """A trained model: one system, with the analysis before it and the synthesis after it."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from vclab.speech.features import Features, analyse, check_has_speech, with_lips
 from vclab.speech.files.media import load_recording
@@ -9,31 +11,42 @@ from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify
+from vclab.support.settings import declared
 from vclab.support.types import AnyPath
-from vclab.systems import storage
+from vclab.systems import model_files
 from vclab.systems.conversion import Conversion
-from vclab.systems.interface import Mapping, System
-from vclab.systems.presets import SYSTEMS, Preset
-from vclab.systems.rendering import Rendering, Voice, render, with_source_detail, with_target_pitch
+from vclab.systems.interface import Converted, System
+from vclab.systems.presets import Preset
+from vclab.systems.rendering import Rendering, render
+from vclab.systems.voice import Voice
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """Made by `vclab.train` or `vclab.load`. Lesson 00."""
 
-    method: str
-    preset: str
-    analysis: Analysis
+    preset: Preset
     system: System
-    rendering: Rendering
     voice: Voice
+    uses_lips: bool
 
     def __repr__(self) -> str:
-        return f"<Model {self.method}, preset {self.preset}, {self.analysis.rate} Hz>"
+        return f"<Model {self.summary}>"
 
     @property
-    def uses_lips(self) -> bool:
-        return bool(getattr(self.system, "uses_lips", False))
+    def summary(self) -> str:
+        size, lips = getattr(self.system, "summary", ""), "with lips" * self.uses_lips
+        return ", ".join(
+            filter(None, [self.preset.method, f"preset {self.preset.name}", size, lips])
+        )
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.preset.analysis
+
+    @property
+    def rendering(self) -> Rendering:
+        return Rendering(**self.preset.settings_of(Rendering))
 
     def convert(
         self,
@@ -47,13 +60,14 @@ class Model:
         if isinstance(speech, Features):
             source = speech if lips else replace(speech, lips=None)
         else:
-            if not isinstance(speech, Recording):
-                speech = load_recording(speech, mouth_box=mouth_box)
+            speech = speech if isinstance(speech, Recording) else load_recording(speech)
+            if speech.video and mouth_box:
+                speech = replace(speech, video=replace(speech.video, mouth_box=Box(*mouth_box)))
             source = self.analyse(speech, lips=lips, speaker=speaker)
-        check_has_speech(source)
-        mapping = self.map(source)
-        recording = render(mapping.features, source, self.voice, self.rendering)
-        return Conversion(source, mapping.features, recording, mapping.details)
+        converted = self.map(check_has_speech(source))
+        features, recording = render(converted.features, source, self.voice, self.rendering)
+        recording = replace(recording, video=source.recording.video)
+        return Conversion(source, features, recording, converted.details)
 
     def analyse(
         self, recording: Recording, *, lips: bool = True, speaker: Speaker | None = None
@@ -62,37 +76,57 @@ class Model:
         features = analyse(recording, self.analysis, speaker)
         if not (lips and self.uses_lips):
             return features
-        if recording.video is None:
-            notify(f"{recording.name}: has no video, so it is converted from its sound alone.")
-            return features
-        return with_lips(features)
+        try:
+            features = with_lips(features)
+        except VclabError as error:
+            notify(f"{error} It is converted from its sound alone.")
+        return features
 
-    def map(self, source: Features) -> Mapping:
-        """Features to features, with no synthesis: all that an objective score needs."""
+    def map(self, source: Features) -> Converted[Any]:
+        """What the system itself makes of the features, before any rendering."""
         if source.analysis != self.analysis:
             raise VclabError("These features were analysed with other settings than the model's.")
-        mapping = self.system.convert(source)
-        if share := self.rendering.source_detail:
-            mapping = replace(mapping, features=with_source_detail(mapping.features, source, share))
-        if self.rendering.map_pitch:
-            mapping = replace(mapping, features=with_target_pitch(mapping.features, self.voice))
-        return mapping
+        converted = self._checked(source)
+        if source.lips is None or source.sees_mouth[source.is_speech].all():
+            return converted
+        seconds = (source.is_speech & ~source.sees_mouth).sum() * self.analysis.hop_seconds
+        lost = f"the mouth is lost for {seconds:.1f} s"
+        notify(f"{source.recording.name}: {lost}, which are converted from their sound alone.")
+        seen, unseen = converted.features, self._checked(replace(source, lips=None)).features
+        envelope = np.where(source.sees_mouth[:, None], seen.envelope, unseen.envelope)
+        f0 = np.where(source.sees_mouth, seen.f0, unseen.f0)
+        return replace(converted, features=seen.with_envelope(envelope).with_f0(f0))
 
     def adjusted(self, **changes: Any) -> "Model":
         """The model with settings changed that need no new training, such as `lip_weight=3`."""
-        preset = Preset(self.analysis, self.system.settings, self.rendering).changed(**changes)
-        adjustable = self.system.ADJUSTABLE | {field.name for field in fields(Rendering)}
-        if fixed := changes.keys() - adjustable:
+        adjustable = declared(Rendering) | declared(self.preset.system.convert)
+        if fixed := changes.keys() & self.preset.declared.keys() - adjustable.keys():
             raise VclabError(f"{min(fixed)} is fixed by training. Pass it to `vclab.train`.")
-        system = replace(self.system, settings=preset.settings)  # type: ignore[type-var]
-        return replace(self, system=system, rendering=preset.rendering)
+        return replace(self, preset=self.preset.changed(**changes))
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> None:
         """Write one `.npz` file, which `vclab.load` reads."""
-        storage.write(self, path, overwrite=overwrite)
+        contents = model_files.Contents(self.preset, self.system, self.voice, self.uses_lips)
+        model_files.write(contents, path, overwrite=overwrite)
+
+    def _checked(self, source: Features) -> Converted[Any]:
+        result = self.system.convert(source, **self.preset.settings_of(self.preset.system.convert))
+        converted = result if isinstance(result, Converted) else Converted(result, {})
+        features, who = converted.features, f"{self.preset.method}.convert"
+        if not isinstance(features, Features):
+            raise VclabError(f"{who} must return Features, such as source.with_timbre(…).")
+        for name in ("f0", "envelope"):
+            values, wanted = getattr(features, name), getattr(source, name).shape
+            if np.shape(values) != wanted:
+                raise VclabError(f"{who} gave an {name} of shape {np.shape(values)}, not {wanted}.")
+            if not 0 <= values.min() <= values.max() < np.inf:
+                raise VclabError(f"{who} gave an {name} with NaN, infinite or negative values.")
+        return converted
 
 
-def load(path: AnyPath) -> Model:
-    """Read a model that `Model.save` or `vclab train` wrote. Lesson 00."""
-    with storage.reading(path) as (description, arrays):
-        return storage.rebuild(Model, description, arrays, system=SYSTEMS[description["method"]])
+def load(path: AnyPath, *, system: type[System] | None = None) -> Model:
+    """Read a model that `Model.save` or `vclab train` wrote. Lesson 00.
+
+    A file never names code to run. So for a system of your own, pass its class as `system`.
+    """
+    return Model(*model_files.read(path, system))

@@ -1,23 +1,23 @@
 """From converted features to sound: the steps that all systems share."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy import ndimage
 
 from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
-from vclab.speech.detection import cleanliness
-from vclab.speech.features import Features, aperiodicity_of, as_recording, synthesise
+from vclab.speech.features import Features, aperiodicity_of, as_recording
 from vclab.speech.pitch import PitchStatistics, map_pitch
 from vclab.speech.recording import Recording
-from vclab.support.errors import VclabError
-from vclab.support.parallel import map_threads
 from vclab.support.types import Array
+from vclab.systems.voice import Voice
 
-APERIODICITY_FRAMES = 3000
+Strength = Annotated[float, Field(ge=0, le=10)]
+
+NOISY_DB, CLEAN_DB = 15, 25
 VOCAL_TRACT_WARPS = np.linspace(-0.16, 0.16, 17)
 MOST_PITCH_STRETCH = 1.25  # so that a level tone is not blown up into a wobble
 
@@ -28,29 +28,14 @@ class Rendering:
 
     map_pitch: bool = False
     aperiodicity: Literal["source", "target"] = "source"
-    source_detail: float = 0.0  # how much of the source's own articulation to mix back in
-    global_variance: float = 0.0  # 0 leaves the variance alone, 1 restores the target's
+    source_detail: Strength = 0.0  # how much of the source's own articulation to mix back in
+    global_variance: Strength = 0.0  # 0 leaves the variance alone, 1 restores the target's
     vocoder: Literal["world", "mlsa", "differential"] = "world"
 
 
-@dataclass(frozen=True, eq=False)
-class Voice:
-    """What rendering needs to know about the target speaker."""
-
-    pitch: PitchStatistics
-    timbre_variance: Array  # of c1 … c24 within an utterance, (24,)
-    aperiodicity: Array  # typical of voiced frames, (513,)
-
-    @classmethod
-    def of(cls, targets: Sequence[Features]) -> "Voice":
-        pitch = PitchStatistics.of(target.f0 * target.is_speech for target in targets)
-        variances = [target.mel_cepstrum[target.is_speech, 1:].var(axis=0) for target in targets]
-        enough = np.searchsorted(np.cumsum([len(one) for one in targets]), APERIODICITY_FRAMES) + 1
-        shares = np.vstack(map_threads(aperiodicity_of, targets[: int(enough)]))
-        periodic = shares[:, 0] < 0.5
-        if not periodic.any():
-            raise VclabError("The target's first recordings hold no voiced speech. Speak aloud.")
-        return cls(pitch, np.mean(variances, axis=0), np.median(shares[periodic], axis=0))
+def cleanliness(source: Features) -> float:
+    """0 for input that counts as noisy, rising to 1 for input that counts as clean. Lesson 12."""
+    return float(np.interp(source.snr_db, [NOISY_DB, CLEAN_DB], [0, 1]))
 
 
 def with_target_pitch(features: Features, voice: Voice) -> Features:
@@ -63,7 +48,7 @@ def with_target_pitch(features: Features, voice: Voice) -> Features:
         return features
     own = PitchStatistics.of([spoken])
     own = replace(own, deviation=max(own.deviation, voice.pitch.deviation / MOST_PITCH_STRETCH))
-    return replace(features, f0=map_pitch(features.f0, own, voice.pitch))
+    return features.with_f0(map_pitch(features.f0, own, voice.pitch))
 
 
 def with_source_detail(converted: Features, source: Features, share: float) -> Features:
@@ -72,7 +57,7 @@ def with_source_detail(converted: Features, source: Features, share: float) -> F
     Where a system has misheard a sound, this brings some of the right one back. The source first
     gets the converted speech's mean, and the vocal-tract length that fits that speech best.
     """
-    share *= cleanliness(source.power, source.is_speech)  # or the noise would come back too
+    share *= cleanliness(source)  # or the noise would come back too
     speech, warping = source.is_speech, source.analysis.warping
     timbre, own = converted.mel_cepstrum[:, 1:], source.mel_cepstrum[:, 1:]
     mean = timbre[speech].mean(axis=0)
@@ -91,26 +76,30 @@ def restore_variance(timbre: Array, is_speech: Array, variance: Array, strength:
     return mean + (timbre - mean) * stretch**strength
 
 
-def render(converted: Features, source: Features, voice: Voice, rendering: Rendering) -> Recording:
-    """Synthesise converted features. Lesson 03."""
+def render(
+    converted: Features, source: Features, voice: Voice, rendering: Rendering
+) -> tuple[Features, Recording]:
+    """A system's features as they are before global variance, and their sound. Lesson 03."""
+    if rendering.source_detail:
+        converted = with_source_detail(converted, source, rendering.source_detail)
+    if rendering.map_pitch:
+        converted = with_target_pitch(converted, voice)
+    sharp = converted
     if strength := rendering.global_variance:
-        timbre = converted.mel_cepstrum[:, 1:]
-        timbre = restore_variance(timbre, converted.is_speech, voice.timbre_variance, strength)
-        converted = converted.with_timbre(timbre)
-    if rendering.vocoder != "world":
-        return _filtered(converted, source, differential=rendering.vocoder == "differential")
-    if rendering.aperiodicity == "source":
-        return synthesise(converted, aperiodicity_of(source))
-    # WORLD takes the stream into account in voiced frames only.
-    return synthesise(converted, np.broadcast_to(voice.aperiodicity, converted.envelope.shape))
+        timbre = restore_variance(sharp.timbre, sharp.is_speech, voice.timbre_variance, strength)
+        sharp = sharp.with_timbre(timbre)
+    return converted, as_recording(_samples(sharp, source, voice, rendering), source.recording)
 
 
-def _filtered(converted: Features, source: Features, *, differential: bool) -> Recording:
-    """Through the MLSA filter: pulses and noise, or the source's own sound with its own pitch."""
+def _samples(wanted: Features, source: Features, voice: Voice, rendering: Rendering) -> Array:
+    if rendering.vocoder == "world":
+        # WORLD takes the aperiodicity into account in voiced frames only.
+        typical = np.broadcast_to(voice.aperiodicity, wanted.envelope.shape)
+        shares = typical if rendering.aperiodicity == "target" else aperiodicity_of(source)
+        return world.synthesise(wanted.f0, wanted.envelope, shares, wanted.analysis)
     from vclab.speech.mlsa import excitation, mlsa_filter  # numba is slow to import
 
-    if differential:
-        signal, cepstrum = source.recording.samples, converted.mel_cepstrum - source.mel_cepstrum
-    else:
-        signal, cepstrum = excitation(converted.f0, converted.analysis), converted.mel_cepstrum
-    return as_recording(mlsa_filter(signal, cepstrum, converted.analysis), source.recording)
+    if rendering.vocoder == "differential":  # the source's own sound, with its own pitch
+        change = wanted.mel_cepstrum - source.mel_cepstrum
+        return mlsa_filter(source.samples, change, wanted.analysis)
+    return mlsa_filter(excitation(wanted.f0, wanted.analysis), wanted.mel_cepstrum, wanted.analysis)

@@ -1,20 +1,20 @@
 """The speech and the models that the lessons share, each made once per kernel."""
 
 import functools
+from dataclasses import replace
 from typing import Any, Literal
 
 from vclab.corpora.catalogue import available_corpus
 from vclab.corpora.corpus import Corpus
-from vclab.corpora.speakers import read_speaker, with_lips_if_filmed
 from vclab.speech.features import Features, analyse
 from vclab.speech.labelling import with_phone_times
 from vclab.speech.noise import add_noise
 from vclab.speech.settings import Analysis
 from vclab.support.notices import muted
-from vclab.systems.interface import System
 from vclab.systems.model import Model
-from vclab.systems.presets import SYSTEMS, find_preset
-from vclab.systems.rendering import Voice
+from vclab.systems.presets import find_preset
+from vclab.systems.training import fit, read_speech, training_split
+from vclab.systems.training_speech import TrainingSpeech
 
 Kind = Literal["audio-visual", "sentences"]
 
@@ -38,36 +38,37 @@ def pair(kind: Kind = "sentences", rate: int = 16000, index: int = 0) -> tuple[F
     return source, target
 
 
-@functools.cache
 def training_speech(
     kind: Kind = "sentences", rate: int = 16000
 ) -> tuple[list[Features], list[Features]]:
     """The source's and the target's training sentences, with lips for the audio-visual kind."""
-    speakers = corpus(kind).source_train, corpus(kind).target_train
-    with muted():
-        sources, targets = (read_speaker(speech, Analysis(rate)) for speech in speakers)
-        return with_lips_if_filmed(sources) if kind == "audio-visual" else sources, targets
+    both = speech(kind, rate)
+    return [*both.all_sources], [*both.all_targets]
+
+
+def speech(kind: Kind = "sentences", rate: int = 16000) -> TrainingSpeech:
+    """The same sentences, as a system's `fit` gets them."""
+    return _speech(kind, rate)
 
 
 def model(method: str, preset: str = "best", kind: Kind = "sentences", **changes: Any) -> Model:
-    """`vclab.train` on `training_speech`, without doing again what an earlier call has done."""
+    """`vclab.train` on `speech`, without doing again what an earlier call has done."""
     chosen = find_preset(method, preset).changed(**changes)
-    rate = chosen.analysis.rate
-    system = _system(method, chosen.settings, kind, rate)
-    return Model(method, preset, chosen.analysis, system, chosen.rendering, _voice(kind, rate))
-
-
-@functools.lru_cache(maxsize=24)
-def _system(method: str, settings: Any, kind: Kind, rate: int) -> System:
-    sources, targets = training_speech(kind, rate)
-    system = SYSTEMS[method]
-    with muted():
-        return system.fit(sources if system.NEEDS_SOURCE else [], targets, settings)
+    fixed = chosen.settings_of(chosen.system.fit) | {"rate": chosen.analysis.rate}
+    return replace(_trained(method, preset, kind, **fixed), preset=chosen)
 
 
 @functools.cache
-def _voice(kind: Kind, rate: int) -> Voice:
-    return Voice.of(training_speech(kind, rate)[1])
+def _speech(kind: Kind, rate: int) -> TrainingSpeech:
+    preset = find_preset("nmf").changed(rate=rate)
+    with muted():
+        return read_speech(preset, *training_split(corpus(kind), preset), kind == "audio-visual")
+
+
+@functools.lru_cache(maxsize=24)
+def _trained(method: str, preset: str, kind: Kind, **fixed: Any) -> Model:
+    with muted():
+        return fit(find_preset(method, preset).changed(**fixed), speech(kind, fixed["rate"]))
 
 
 def in_noise(listener: Model, kind: Kind, snr_db: float = 0, index: int = 0) -> Features:

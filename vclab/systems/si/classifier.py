@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import log_softmax
@@ -21,7 +22,7 @@ LEVEL_RANGE = 5.0  # of c0, in nepers: a quieter pause is no more of a pause
 def normalised_cepstrum(features: Features) -> Array:
     """Mel-cepstra (frames, 25) less their mean over speech: the voice and the microphone."""
     cepstrum = features.mel_cepstrum - features.mel_cepstrum[features.is_speech].mean(axis=0)
-    cepstrum[:, 0] = np.maximum(cepstrum[:, 0], -LEVEL_RANGE)
+    cepstrum[:, 0] = np.maximum(features.mel_cepstrum[:, 0] - features.speech_level, -LEVEL_RANGE)
     return cepstrum.astype(np.float32)
 
 
@@ -37,6 +38,14 @@ class Classifier:
 
     weights: tuple[Array, ...]
     biases: tuple[Array, ...]
+
+    def __len__(self) -> int:
+        return len(self.biases[-1])
+
+    @property
+    def is_whole(self) -> bool:
+        sizes = [(2 * NEIGHBOURS + 1) * 25, *map(len, self.biases)]
+        return [one.shape for one in self.weights] == [*pairwise(sizes)]
 
     def log_posteriors(self, features: Features) -> Array:
         """log P(unit | the sound around a frame), (frames, units)."""

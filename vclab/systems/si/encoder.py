@@ -16,6 +16,8 @@ from vclab.support.extras import require_extra
 from vclab.support.parallel import chunks
 from vclab.support.types import Array
 
+DEFAULT_ENCODER = "facebook/wav2vec2-base-960h"
+DEFAULT_REVISION = "22aad52d435eb6dbaf354bdad9b0da84ce7d6156"
 RATE = 16000
 HOP, WINDOW = 320, 400  # samples: one vector every 20 ms
 PIECE, CONTEXT = 300, 25  # vectors: attention costs the square of what it sees at once
@@ -43,8 +45,22 @@ def encode(samples: Array, name: str, layer: int) -> Array:
     return np.vstack(pieces)
 
 
+def fetch_encoder(name: str) -> None:
+    """Download an encoder that the user has asked for by name."""
+    _pretrained(name, download=True)
+
+
 @functools.lru_cache(maxsize=1)
 def _network(name: str, layer: int) -> Any:
+    # A model file may come from a stranger, so the name in it starts no download.
+    network = _pretrained(name, download=name == DEFAULT_ENCODER)
+    if layer > len(network.encoder.layers):
+        raise VclabError(f"{name}: has only {len(network.encoder.layers)} layers.")
+    network.encoder.layers = network.encoder.layers[:layer]
+    return network.eval()
+
+
+def _pretrained(name: str, *, download: bool) -> Any:
     require_extra("neural", "neural-exemplar")
     # PyTorch keeps a plan for every input length that it meets: a gigabyte, for no gain in speed.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
@@ -52,12 +68,15 @@ def _network(name: str, layer: int) -> Any:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    revision = DEFAULT_REVISION if name == DEFAULT_ENCODER else "main"
+    where = {"revision": revision, "local_files_only": not download}
     try:
-        network = transformers.Wav2Vec2Model.from_pretrained(name, use_safetensors=True)
-    except (OSError, ValueError) as error:
+        kind = transformers.PretrainedConfig.get_config_dict(name, **where)[0]["model_type"]
+        if kind == "wav2vec2":
+            return transformers.Wav2Vec2Model.from_pretrained(name, use_safetensors=True, **where)
+    except (OSError, ValueError, KeyError) as error:
         raise VclabError(
-            f"{name}: the encoder cannot be loaded. Connect to the internet once, or give a folder "
-            "that holds it (--set encoder=FOLDER)."
+            f"{name}: the encoder cannot be loaded. To download it, connect to the internet and "
+            "name it yourself (--set encoder=NAME). Or give a folder that holds it."
         ) from error
-    network.encoder.layers = network.encoder.layers[:layer]
-    return network.eval()
+    raise VclabError(f"{name}: is a {kind} model. The encoder must be a wav2vec 2.0 model.")

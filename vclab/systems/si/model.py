@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import log_softmax
 
+from vclab.algorithms.gmm import Mixture
 from vclab.speech.features import Features
 from vclab.speech.settings import Analysis
 from vclab.support.errors import VclabError
@@ -29,6 +30,9 @@ class SiModel:
     mixtures: UnitMixtures
     classifier: Classifier | None = None  # recognises in place of the mixtures
 
+    def __len__(self) -> int:
+        return len(self.unit_phones)
+
     @functools.cached_property
     def unit_phones(self) -> Array:
         """The name of each unit's phone, (units,)."""
@@ -50,6 +54,14 @@ class SiModel:
         return self.log_posteriors(features).argmax(axis=1)
 
 
+LAYOUTS: storage.Layouts = {
+    "mixture": (Mixture, "weights:K means:K,D covariances:K,D"),
+    "unit-mixtures": (UnitMixtures, "mixture:K owners:K"),
+    "network": (Classifier, "weights:N biases:N"),
+    "si-model": (SiModel, "credit unit_table:40,40,40,3 mixtures classifier?"),
+}
+
+
 @functools.cache
 def _shipped(name: str) -> SiModel:
     return _read(SHIPPED / f"{name}.npz")
@@ -68,5 +80,4 @@ def load_si_model(name: str) -> SiModel:
 
 
 def _read(path: Path) -> SiModel:
-    with storage.reading(path) as (description, arrays):
-        return storage.rebuild(SiModel, description, arrays)
+    return storage.read(path, LAYOUTS, lambda model: SiModel(**vars(model)))

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from vclab.algorithms.em import fit_mixture
 from vclab.algorithms.gmm import Mixture
-from vclab.support.parallel import map_threads, single_threaded_blas
+from vclab.support.parallel import single_threaded_blas
 from vclab.support.types import Array
 from vclab.systems.codebook import LEAST_FRAMES, VARIANCE_FLOOR
 
@@ -59,13 +59,13 @@ class UnitMixtures:
         """Eq. 12 for every unit: frames (L, D) → (L, units)."""
         starts = np.unique(self.owners, return_index=True)[1]
 
-        def score(part: slice) -> Array:
-            scores = self.mixture.log_densities(frames[part]) + np.log(self.mixture.weights)
+        def score(log_densities: Array) -> Array:
+            scores = log_densities + np.log(self.mixture.weights)
             best = scores.max(axis=1, keepdims=True)
             totals = np.add.reduceat(np.exp(np.maximum(scores - best, -60)), starts, axis=1)
             return best + np.log(totals)
 
-        return np.vstack(map_threads(score, self.mixture.chunks_of(frames)))
+        return self.mixture.scored(frames, score)
 
     def responsibilities(self, frames: Array, units: Array) -> sparse.csr_array:
         """Eq. 1, (L, K), where each frame is shared only among its own unit's components."""

@@ -16,6 +16,7 @@ from vclab.speech.noise import POWER_SLOPES, add_noise, speech_span
 from vclab.speech.recording import Recording
 from vclab.support.types import Array
 from vclab.systems.model import Model
+from vclab.systems.papers.nmf import NOISE_EXEMPLARS, margins
 from vclab.teaching import data
 from vclab.teaching.lessons.parallel_dictionaries import dictionaries, thinned
 from vclab.teaching.panels import Panel
@@ -48,7 +49,7 @@ def margins_view() -> Picture:
     draw_frames(axes, speech.spectrum**2, speech)
     axes.images[0].set_clim(-40, 0)
     draw_words(axes, speech)
-    taken = np.isin(np.arange(len(speech)), dictionaries(paper_model()).noise_frames(speech))
+    taken = np.isin(np.arange(len(speech)), margins(speech, NOISE_EXEMPLARS))
     axes.fill_between(
         speech.times, 3.6, 4, where=taken, color=GREEN, label="taken as noise exemplars"
     )
@@ -122,8 +123,8 @@ def printed_update(frames: Array, dictionary: Array, activity: Array, sparsity: 
 def small_problem() -> tuple[Array, Array, Array]:
     """Frames, dictionary and λ for ten noisy frames and 1,500 speech exemplars."""
     system, speech = dictionaries(thinned(paper_model(), 1500)), noisy()
-    frames, dictionary, _ = system.joint_problem(speech)
-    noise = frames[system.noise_frames(speech)]
+    frames, dictionary = system.joint_problem(speech, alpha=1, beta=1)
+    noise = frames[margins(speech, NOISE_EXEMPLARS)]
     sparsity = np.repeat([0.1, 0], [len(dictionary), len(noise)])
     chosen = [frame_at(speech, percent) for percent in range(5, 100, 10)]
     return frames[chosen].astype(float), np.vstack([dictionary, noise], dtype=float), sparsity

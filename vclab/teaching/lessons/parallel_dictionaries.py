@@ -13,7 +13,7 @@ from vclab.speech.spectrum import decibels
 from vclab.support.types import Array
 from vclab.systems.conversion import Conversion
 from vclab.systems.model import Model
-from vclab.systems.nmf import ExemplarNmf
+from vclab.systems.papers.nmf import ExemplarNmf
 from vclab.teaching import data
 from vclab.teaching.panels import Panel
 from vclab.teaching.plots import draw_frames, draw_words, envelopes, frame_at, kilohertz
@@ -36,12 +36,10 @@ def with_rows(model: Model, source_rows: Array, target_rows: Array) -> Model:
     """The model with only some rows of its source dictionary, and the given rows as their twins."""
     whole = dictionaries(model)
     lips = None if whole.source_lips is None else whole.source_lips[source_rows]
-    audio, voicing = whole.source_audio[source_rows], whole.voicing[source_rows]
     part = replace(
         whole,
-        source_audio=audio,
+        source_audio=whole.source_audio[source_rows],
         source_lips=lips,
-        voicing=voicing,
         target=whole.target[target_rows],
     )
     return replace(model, system=part)

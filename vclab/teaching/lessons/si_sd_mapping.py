@@ -11,9 +11,9 @@ from vclab.evaluation.measures import frame_phones
 from vclab.speech.features import Features
 from vclab.speech.phones import SILENCE
 from vclab.systems.codebook import observations
-from vclab.systems.interface import Mapping
+from vclab.systems.interface import Converted
 from vclab.systems.model import Model
-from vclab.systems.model_mapping import ModelMapping
+from vclab.systems.papers.model_mapping import ModelMapping, Recognition
 from vclab.systems.si.units import PHONES
 from vclab.teaching import data
 from vclab.teaching.panels import Panel
@@ -34,7 +34,7 @@ def parts_of(model: Model) -> ModelMapping:
 
 
 @functools.cache
-def _mapped() -> Mapping:
+def _mapped() -> Converted[Recognition]:
     return mapping_model().map(data.pair()[0])
 
 

@@ -1,66 +1,80 @@
 """The target's frames as exemplars, found by a pretrained encoder. Lesson 12.
 
 It joins the two papers: the encoder is the SI model, and the target's frames are the dictionary.
-The idea is that of kNN-VC (Baas, van Niekerk and Kamper, 2023), with WORLD as the vocoder.
+The idea is that of kNN-VC (Baas, van Niekerk and Kamper, 2023), on mel-cepstra.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self, TypedDict
 
 import numpy as np
+from pydantic import Field
+from scipy import sparse
 
 from vclab.algorithms.mlpg import generate, with_deltas
 from vclab.algorithms.neighbours import nearest
 from vclab.speech.features import Features
+from vclab.support.errors import VclabError
+from vclab.support.extras import require_extra
 from vclab.support.parallel import progress
+from vclab.support.settings import Neighbours
 from vclab.support.types import Array
-from vclab.systems.interface import Mapping
-from vclab.systems.si import encoder
+from vclab.systems.interface import Converted
+from vclab.systems.si.encoder import DEFAULT_ENCODER, HOP, RATE, encode, fetch_encoder
+from vclab.systems.training_speech import TrainingSpeech
 
 
-@dataclass(frozen=True)
-class NeuralExemplarSettings:
-    encoder: str = "facebook/wav2vec2-base-960h"  # a model's name, or a folder
-    layer: int = 5
-    neighbours: int = 8
+class Lookup(TypedDict):
+    activity: sparse.csr_array  # (vectors, J): equal weights on the nearest exemplars
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NeuralExemplar:
-    NEEDS_SOURCE: ClassVar = False
-    ADJUSTABLE: ClassVar = frozenset({"encoder", "neighbours"})
+    NEEDS: ClassVar = ("target",)
 
-    settings: NeuralExemplarSettings
+    layer: int
     keys: Array  # (J, 768): the encoder's vector for every 20 ms of the target
     places: Array  # (J,): the row of `timbre` at the centre of each key
     timbre: Array  # (frames, 24): c1 … c24 of all the target's recordings, end to end
 
+    @staticmethod
+    def prepare(encoder: str | None = None, **_: object) -> None:
+        """Gets the settings that the user has named, as opposed to a model file."""
+        require_extra("neural", "neural-exemplar")
+        if encoder:
+            fetch_encoder(encoder)
+
     @classmethod
     def fit(
         cls,
-        sources: Sequence[Features],
-        targets: Sequence[Features],
-        settings: NeuralExemplarSettings,
+        speech: TrainingSpeech,
+        *,
+        encoder: str = DEFAULT_ENCODER,
+        layer: Annotated[int, Field(ge=0, le=48)] = 5,
     ) -> Self:
+        targets = speech.targets
         waiting = progress(targets, "Encoding", len(targets))
-        keys, places = zip(*(_keys(target, settings) for target in waiting), strict=True)
+        keys, places = zip(*(_keys(target, encoder, layer) for target in waiting), strict=True)
         starts = np.cumsum([0, *map(len, targets)])
         rows = np.concatenate([start + own for start, own in zip(starts, places, strict=False)])
-        timbre = np.vstack([target.mel_cepstrum[:, 1:] for target in targets], dtype=np.float32)
-        return cls(settings, np.vstack(keys), rows, timbre)
+        timbre = np.vstack([target.timbre for target in targets], dtype=np.float32)
+        return cls(layer, np.vstack(keys), rows, timbre)
 
     @property
     def summary(self) -> str:
         return f"{len(self.keys):,} exemplars"
 
-    def convert(self, source: Features) -> Mapping:
-        queries, centres = _keys(source, self.settings)
-        selection = nearest(queries, self.keys, self.settings.neighbours)
+    def convert(
+        self, source: Features, *, encoder: str = DEFAULT_ENCODER, neighbours: Neighbours = 8
+    ) -> Converted[Lookup]:
+        queries, centres = _keys(source, encoder, self.layer)
+        if queries.shape[1] != self.keys.shape[1]:
+            raise VclabError(f"{encoder}: is not the encoder that this model was trained with.")
+        selection = nearest(queries, self.keys, neighbours)
         dynamics = with_deltas(self.timbre).astype(np.float32)
 
         # A match brings the frames around it along, and fades into the next match.
-        reach = source.analysis.frames_in(encoder.HOP / encoder.RATE)
+        reach = source.analysis.frames_in(HOP / RATE)
         totals, weights = np.zeros((len(source), dynamics.shape[1])), np.zeros((len(source), 1))
         for offset in range(1 - reach, reach):
             inside = (centres + offset >= 0) & (centres + offset < len(source))
@@ -68,14 +82,14 @@ class NeuralExemplar:
             totals[centres[inside] + offset] += (reach - abs(offset)) * brought[inside]
             weights[centres[inside] + offset] += reach - abs(offset)
         timbre = generate(totals / weights, dynamics.var(axis=0))
-        return Mapping(source.with_timbre(timbre), {"activity": selection})
+        return Converted(source.with_timbre(timbre), Lookup(activity=selection))
 
 
-def _keys(features: Features, settings: NeuralExemplarSettings) -> tuple[Array, Array]:
+def _keys(features: Features, encoder: str, layer: int) -> tuple[Array, Array]:
     """The encoder's vectors less their mean over speech, and the frame at the centre of each."""
-    samples = features.recording.resampled(encoder.RATE).samples
-    vectors = encoder.encode(samples, settings.encoder, settings.layer).astype(np.float32)
-    seconds = np.arange(len(vectors)) * encoder.HOP / encoder.RATE
+    samples = features.recording.resampled(RATE).samples
+    vectors = encode(samples, encoder, layer).astype(np.float32)
+    seconds = np.arange(len(vectors)) * HOP / RATE
     centres = np.minimum(
         (seconds / features.analysis.hop_seconds).round(), len(features) - 1
     ).astype(int)

@@ -1,0 +1,121 @@
+"""Several small joint mixtures that also hear phones, corrected by real frames. Lesson 12."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field
+
+from vclab.algorithms.mlpg import generate, with_deltas
+from vclab.algorithms.neighbours import nearest
+from vclab.algorithms.regression import Regression
+from vclab.speech.features import Features
+from vclab.speech.pairing import Stretch, parallel_stretches
+from vclab.speech.world import BINS
+from vclab.support.parallel import map_threads
+from vclab.support.settings import Count, Iterations, Neighbours, Seed, Share, Weight
+from vclab.support.types import Array
+from vclab.systems.interface import Converted
+from vclab.systems.papers.joint_gmm import MOST_FRAMES, Mixtures, Prediction, regress
+from vclab.systems.si.classifier import Classifier, phone_evidence
+from vclab.systems.si.model import load_si_model
+from vclab.systems.training_speech import TrainingSpeech
+
+EVIDENCE_SCALE = 0.12  # brings phone evidence to about the size of the cepstra beside it
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EnsembleGmm:
+    deltas: bool
+    trusted_band: float
+    classifier: Classifier | None = None
+    phone_axes: Array | None = None  # (units, phone_dimensions)
+    regressions: tuple[Regression, ...] = ()
+    exemplars: Array | None = None  # (J, n): target features, then their source's phone evidence
+
+    @classmethod
+    def fit(
+        cls,
+        speech: TrainingSpeech,
+        *,
+        mixtures: Mixtures = 16,
+        iterations: Iterations = 2,
+        least_frames: Count = 300,
+        deltas: bool = True,
+        ensemble: Annotated[int, Field(ge=1, le=64)] = 4,  # trained from different starts
+        source_floor: Weight = 0.01,
+        phone_dimensions: Neighbours = 32,  # of the SI classifier's evidence, as more input
+        trusted_band: Share = 0.9,  # of the input: resampling and codecs each cut the top their way
+        realign: bool = True,
+        seed: Seed = 0,
+    ) -> Self:
+        sources = [*dict.fromkeys(one.source for one in speech.stretches)]
+        system = cls(deltas, trusted_band)
+        if phone_dimensions:
+            system = system._with_phone_axes(sources, phone_dimensions)
+        inputs = dict(zip(sources, map_threads(system._inputs, sources), strict=True))
+
+        def stacked(pairs: Sequence[Stretch]) -> tuple[Array, Array]:
+            x = np.vstack([inputs[one.source][one.source_frames] for one in pairs])
+            y = np.vstack([with_deltas(p.target.timbre, deltas)[p.target_frames] for p in pairs])
+            return x[:: len(x) // MOST_FRAMES + 1], y[:: len(x) // MOST_FRAMES + 1]
+
+        x, y = stacked(speech.stretches)
+        if realign:  # two voices are easier to align once they sound alike, even roughly
+            rough = regress(x[::3], y[::3], 4, 3, least_frames, seed, source_floor)
+            order = sources[0].timbre.shape[1]
+            guesses = {
+                s: np.pad(rough.predict(inputs[s])[0][:, :order], ((0, 0), (1, 0))) for s in sources
+            }
+            unaligned = parallel_stretches(speech.all_sources, speech.all_targets)
+            x, y = stacked([one.aligned(guesses[one.source]) for one in unaligned])
+        regressions = tuple(
+            regress(x, y, mixtures, iterations, least_frames, (seed + n) % 2**32, source_floor)
+            for n in range(ensemble)
+        )
+        exemplars = np.hstack([y, x[:, y.shape[1] :]], dtype=np.float32)[::2]
+        return replace(system, regressions=regressions, exemplars=exemplars)
+
+    @property
+    def summary(self) -> str:
+        return " + ".join(str(len(one.source)) for one in self.regressions) + " mixtures"
+
+    def convert(
+        self,
+        source: Features,
+        *,
+        exemplar_share: Share = 0.45,  # how far to pull the result towards real target frames
+        neighbours: Neighbours = 24,
+    ) -> Converted[Prediction]:
+        frames = self._inputs(source)
+        predictions = (one.predict(frames) for one in self.regressions)
+        each_mean, each_variance, chosen = zip(*predictions, strict=True)
+        means, variances = np.mean(each_mean, axis=0), np.mean(each_variance, axis=0)
+        timbre, size = generate(means, variances, self.deltas), means.shape[1]
+        if exemplar_share and self.exemplars is not None:
+            guess = np.hstack([with_deltas(timbre, self.deltas), frames[:, size:]])
+            centre = self.exemplars.mean(axis=0)
+            selection = nearest(guess - centre, self.exemplars - centre, neighbours)
+            pull = selection @ self.exemplars[:, :size] - means
+            timbre = generate(means + exemplar_share * pull, variances, self.deltas)
+        found = Prediction(means=means, variances=variances, mixtures=chosen[0])
+        return Converted(source.with_timbre(timbre), found)
+
+    def _inputs(self, source: Features) -> Array:
+        """The timbre, with the envelope held level above the trusted band, and phone evidence."""
+        envelope, edge = source.envelope.copy(), round(self.trusted_band * (BINS - 1))
+        envelope[:, edge:] = envelope[:, [edge]]
+        timbre = with_deltas(source.with_envelope(envelope).timbre, self.deltas)
+        if self.classifier is None:
+            return timbre
+        evidence = phone_evidence(self.classifier.log_posteriors(source), source)
+        return np.hstack([timbre, evidence @ self.phone_axes])
+
+    def _with_phone_axes(self, sources: Sequence[Features], count: int) -> Self:
+        """Find the principal axes of the evidence. A minute or two of speech shows them."""
+        si, some = load_si_model("classifier-118"), sources[:: len(sources) // 64 + 1]
+        heard = map_threads(lambda s: phone_evidence(si.log_posteriors(s), s)[s.is_speech], some)
+        spoken = np.vstack(heard)
+        axes = EVIDENCE_SCALE * np.linalg.eigh(spoken.T @ spoken)[1][:, -count:]
+        return replace(self, classifier=si.classifier, phone_axes=axes)

@@ -1,0 +1,1 @@
+"""The four systems of the two papers, as printed. `docs/papers.md` says where we had to guess."""
