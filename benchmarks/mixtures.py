@@ -83,7 +83,7 @@ def compare_training(corpus: Corpus) -> None:
         )
         model = vclab.load(file)
     scores = []
-    for pair in corpus.test:
+    for pair in corpus.development:
         source, target = (analyse(utterance.load()) for utterance in pair)
         theirs = source.with_mel_cepstrum(peer.convert(pair[0].path)[0])
         ours = model.map(source).features

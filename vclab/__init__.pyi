@@ -5,6 +5,8 @@ from . import evaluation as evaluation
 from . import experiments as experiments
 from . import speech as speech
 from . import systems as systems
+from .experiments.bench import compare as compare
+from .experiments.reproduce import reproduce as reproduce
 from .support.errors import VclabError as VclabError
 from .systems.model import load as load
 from .systems.training import train as train

@@ -5,11 +5,9 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from vclab import VclabError
 from vclab.algorithms.nmf import estimate_activity
-from vclab.evaluation.intervals import bootstrap
 from vclab.experiments.claims import Claim
 from vclab.experiments.runner import Outcome, fingerprint, run_cells
 
@@ -34,9 +32,8 @@ def test_a_killed_run_goes_on_and_changed_settings_are_never_reused(tmp_path):
     def run(values, context="a"):
         log.write_text("")
         with joblib.parallel_config(backend="sequential"):
-            table = run_cells(
-                [partial(logged, log, v) for v in values], tmp_path / "cells", tmp_path, context
-            )
+            cells = {f"{context}-{v}": partial(logged, log, v) for v in values}
+            table, _ = run_cells(cells, tmp_path / "cells", tmp_path)
         return table.square.tolist(), log.read_text().split()
 
     (tmp_path / "fail-3").touch()
@@ -51,17 +48,12 @@ def test_a_killed_run_goes_on_and_changed_settings_are_never_reused(tmp_path):
     assert run([1]) == ([1], ["1"])
 
 
-def test_the_fingerprint_follows_sound_labels_and_libraries(sentences):
+def test_the_fingerprint_follows_sound_labels_and_libraries(sentences, monkeypatch):
     one, other = sentences.target_train[:2]
-    cases = [
-        (one, "1"),
-        (replace(one, path=other.path), "1"),
-        (replace(one, words=()), "1"),
-        (one, "2"),
-        (one, "1"),
-    ]
-    prints = [fingerprint([utterance], {"numpy": version}) for utterance, version in cases]
-    assert len(set(prints)) == 4
+    cases = [one, replace(one, path=other.path), replace(one, words=()), one]
+    prints = [fingerprint([utterance]) for utterance in cases]
+    monkeypatch.setattr("vclab.experiments.runner.versions", lambda: {"numpy": "1"})
+    assert len({*prints, fingerprint([one])}) == 4
     assert prints[0] == prints[-1]
 
 
@@ -69,26 +61,18 @@ def test_the_fingerprint_follows_sound_labels_and_libraries(sentences):
 def test_a_dask_cluster_gives_the_same_results(tmp_path):
     from distributed import LocalCluster
 
-    cells = [partial(solved, seed) for seed in range(6)]
+    cells = {str(seed): partial(solved, seed) for seed in range(6)}
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster:
-        remote = run_cells(cells, tmp_path / "dask", tmp_path, "", cluster.scheduler_address)
+        remote, _ = run_cells(cells, tmp_path / "dask", tmp_path, cluster.scheduler_address)
         assert cluster.scheduler.n_tasks >= len(cells)
-    pd.testing.assert_frame_equal(remote, run_cells(cells, tmp_path / "local", tmp_path, ""))
+    pd.testing.assert_frame_equal(remote, run_cells(cells, tmp_path / "local", tmp_path)[0])
 
 
 def test_a_scheduler_without_the_extra_gives_the_install_command(tmp_path, monkeypatch):
     monkeypatch.setattr("vclab.support.extras.find_spec", lambda name: None)
     with pytest.raises(VclabError, match=r"pip install .*cluster"):
-        run_cells([partial(solved, 0)], tmp_path, tmp_path, "", "tcp://127.0.0.1:1")
-
-
-def test_the_bootstrap_agrees_with_scipy():
-    values = np.random.default_rng(0).exponential(size=20)
-    theirs = stats.bootstrap(
-        [values], np.mean, method="percentile", random_state=1
-    ).confidence_interval
-    assert bootstrap(values)[1:] == pytest.approx(tuple(theirs), abs=0.03)
+        run_cells({"0": partial(solved, 0)}, tmp_path, tmp_path, "tcp://127.0.0.1:1")
 
 
 @pytest.mark.parametrize(

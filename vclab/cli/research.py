@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+
+from vclab.support.errors import VclabError
 
 app = typer.Typer()
 
@@ -29,6 +31,55 @@ def score(
     for name, value in scores.items():
         print(f"{value:6.2f}  {name}")
     print(f"{mean:6.2f}  mean of {len(scores)} ({RECIPE})")
+
+
+@app.command()
+def compare(
+    systems: Annotated[
+        list[str],
+        Argument(help="METHOD, METHOD:paper,NAME=VALUE, FILE.py:Class, or a folder of WAVs."),
+    ],
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="A rerun goes on here.")],
+    source: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Repeat it, with --target, for more pairs.")
+    ] = None,
+    target: Annotated[list[Path] | None, Option(metavar="DIR")] = None,
+    corpus: Annotated[
+        list[str] | None, Option(help="arctic, grid, vcc2018, bundled, or such as arctic:slt-bdl.")
+    ] = None,
+    split: Annotated[str, Option(help="Of a corpus: development or test.")] = "development",
+    hold_out: Annotated[
+        int | None, Option(metavar="N", help="Sentences to score. Default: 10.")
+    ] = None,
+    folds: Annotated[int | None, Option(metavar="N", help="Cross-validate instead.")] = None,
+    seed: Annotated[int, Option(help="Chooses the sentences and the noise.")] = 0,
+    noise: Annotated[
+        list[str] | None,
+        Option(help="clean, white, pink, rumble, restaurant, crowd, street, train or a file."),
+    ] = None,
+    snr: Annotated[
+        list[float] | None, Option(metavar="DB", help="For each noise. Default: 5.")
+    ] = None,
+    judges: Annotated[bool, Option(help="Word errors, similarity and naturalness.")] = True,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
+) -> None:
+    """Train systems, and compare the sound that they make of held-out sentences."""
+    from vclab.experiments import bench
+
+    if len(source or []) != len(target or []):
+        raise VclabError("Give one --target for each --source.")
+    pairs = [*zip(source or [], target or [], strict=True)]
+    choices: dict[str, Any] = {"split": split, "hold_out": hold_out, "folds": folds, "seed": seed}
+    choices |= {
+        "noise": noise or ("white" if snr else "clean"),
+        "snr_db": snr or 5,
+        "judges": judges,
+    }
+    comparison = bench.compare(
+        systems, pairs=pairs, corpus=corpus or (), output=output, scheduler=scheduler, **choices
+    )
+    print(f"{comparison}\nOpen {output / 'report.html'}")
+    raise typer.Exit(int(bool(comparison.failures)))
 
 
 @app.command()

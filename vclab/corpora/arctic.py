@@ -1,14 +1,15 @@
 """The CMU ARCTIC databases (Kominek and Black, 2003)."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from vclab.corpora.corpus import Corpus, Pair, Utterance
 
 PARALLEL_TRAIN = range(1, 51)
 TARGET_ONLY_TRAIN = range(1, 301)
-TEST = range(501, 521)
-DEVELOPMENT = range(521, 561)
+TEST = range(301, 401)
+DEVELOPMENT = (*range(521, 561), *range(501, 521))
 
 
 def read_prompts(speaker_folder: Path) -> dict[str, str]:
@@ -21,17 +22,17 @@ def read_prompts(speaker_folder: Path) -> dict[str, str]:
 def arctic_corpus(root: Path, source: str = "bdl", target: str = "slt") -> Corpus:
     """One speaker to another, from a folder that holds `cmu_us_SPEAKER_arctic/`."""
 
-    def sentences(speaker: str, numbers: range) -> tuple[Utterance, ...]:
+    def sentences(speaker: str, numbers: Iterable[int]) -> tuple[Utterance, ...]:
         folder = root / f"cmu_us_{speaker}_arctic"
         prompts = read_prompts(folder)
         names = [f"arctic_a{number:04}" for number in numbers]
         return tuple(Utterance(folder / "wav" / f"{n}.wav", prompts.get(n, "")) for n in names)
 
-    def pairs(numbers: range) -> tuple[Pair, ...]:
+    def pairs(numbers: Iterable[int]) -> tuple[Pair, ...]:
         return tuple(zip(sentences(source, numbers), sentences(target, numbers), strict=True))
 
     return Corpus(
-        "arctic",
+        f"arctic:{source}-{target}",
         f"real recordings, CMU ARCTIC speaker {source} to {target}",
         is_synthetic=False,
         source_train=sentences(source, PARALLEL_TRAIN),

@@ -10,15 +10,18 @@ from vclab.corpora.bundled import bundled_corpus
 from vclab.corpora.corpus import Corpus
 from vclab.corpora.download import data_folder
 from vclab.corpora.grid import grid_corpus
+from vclab.corpora.vcc2018 import vcc2018_corpus
 from vclab.support.errors import VclabError
 
-CORPORA: dict[str, Callable[[], Corpus]] = {
-    "grid": lambda: grid_corpus(data_folder() / "grid"),
-    "arctic": lambda: arctic_corpus(data_folder() / "arctic"),
-    "arctic-reversed": lambda: arctic_corpus(data_folder() / "arctic", "slt", "bdl"),
-    "bundled": lambda: bundled_corpus("digits", "sentences"),
-    "bundled-digits": lambda: bundled_corpus("digits"),
-    "bundled-sentences": lambda: bundled_corpus("sentences"),
+REAL: dict[str, Callable[..., Corpus]] = {
+    "grid": grid_corpus,
+    "arctic": arctic_corpus,
+    "vcc2018": vcc2018_corpus,
+}
+BUNDLED = {
+    "bundled": ("digits", "sentences"),
+    "bundled-digits": ("digits",),
+    "bundled-sentences": ("sentences",),
 }
 REAL_AND_BUNDLED = {
     "audio-visual": ("grid", "bundled-digits"),
@@ -33,15 +36,23 @@ NOISE_FILES = {
 
 
 def load_corpus(name: str) -> Corpus:
-    """A corpus by name: grid, arctic, bundled, or another key of `CORPORA`."""
-    if name not in CORPORA:
-        raise VclabError(f"There is no corpus {name!r}. Choose from {', '.join(CORPORA)}.")
+    """grid, arctic, vcc2018 or bundled. A colon chooses the speakers, as in `arctic:slt-bdl`."""
+    if name in BUNDLED:
+        return bundled_corpus(*BUNDLED[name])
+    family, _, pair = name.replace("arctic-reversed", "arctic:slt-bdl").partition(":")
+    if family not in REAL or (pair and pair.count("-") != 1):
+        raise VclabError(
+            f"There is no corpus {name!r}. Choose from {', '.join([*REAL, *BUNDLED])}."
+        )
     try:
-        corpus = CORPORA[name]()
+        corpus = REAL[family](data_folder() / family, *filter(None, pair.split("-")))
     except FileNotFoundError as error:
         raise not_fetched(error.filename) from None
-    held_out = [utterance for pair in corpus.development + corpus.test for utterance in pair]
-    for utterance in (*corpus.source_train, *corpus.target_only_train, *held_out):
+    for utterance in (
+        *corpus.source_train,
+        *corpus.target_only_train,
+        *sum(corpus.development, ()),
+    ):
         if not utterance.path.exists():
             raise not_fetched(utterance.path)
     return corpus

@@ -40,8 +40,10 @@ def read_clip(clip: Path) -> Utterance:
     return Utterance(clip, " ".join(word.label for word in words), words)
 
 
-def grid_corpus(root: Path) -> Corpus:
-    """Speaker s1 to speaker s4, from a folder that holds `s1/`, `s4/` and `alignments/`."""
+def grid_corpus(root: Path, source: str = "s1", target: str = "s4") -> Corpus:
+    """From a folder that holds the speakers' folders and `alignments/`. Only s1 has set splits."""
+    if target != "s4":
+        raise VclabError("GRID's target is s4, as in grid:s2-s4.")
     splits = json.loads(SPLITS.read_text("utf-8"))
 
     def clip(speaker: str, name: str) -> Utterance:
@@ -49,11 +51,20 @@ def grid_corpus(root: Path) -> Corpus:
         return read_clip(sound if sound.exists() else sound.with_suffix(".mpg"))
 
     def pairs(split: str) -> tuple[Pair, ...]:
-        return tuple((clip("s1", source), clip("s4", target)) for source, target in splits[split])
+        names = splits[split] if source == "s1" else ()
+        return tuple((clip(source, his), clip(target, hers)) for his, hers in names)
 
-    sources = tuple(clip("s1", name) for name in splits["source_train"])
-    targets = tuple(clip("s4", name) for name in splits["target_train"])
-    description = "real recordings with video, GRID speaker s1 to s4"
+    clips = (
+        splits["source_train"]
+        if source == "s1"
+        else [p.stem for p in sorted((root / source).iterdir())]
+    )
+    sources = tuple(clip(source, name) for name in clips)
+    targets = tuple(clip(target, name) for name in splits["target_train"])
+    name, description = (
+        f"grid:{source}-{target}",
+        f"real recordings with video, GRID speaker {source} to {target}",
+    )
     return Corpus(
-        "grid", description, False, sources, targets, targets, pairs("development"), pairs("test")
+        name, description, False, sources, targets, targets, pairs("development"), pairs("test")
     )

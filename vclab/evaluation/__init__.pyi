@@ -1,5 +1,10 @@
 from .checkup import check_folders as check_folders
 from .distortion import frame_distortion as frame_distortion
 from .distortion import mcd as mcd
+from .intervals import estimate as estimate
+from .judges import naturalness as naturalness
+from .judges import transcribe as transcribe
+from .judges import voice_print as voice_print
 from .measures import jump_db as jump_db
 from .measures import variance_ratio as variance_ratio
+from .words import word_errors as word_errors

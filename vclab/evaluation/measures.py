@@ -5,7 +5,6 @@ import numpy as np
 from vclab.evaluation.distortion import frame_distortion
 from vclab.speech.features import Features
 from vclab.speech.phones import SILENCE
-from vclab.speech.spectrum import decibels
 from vclab.support.types import Array
 from vclab.systems.si.units import CLASSES, PHONES, frame_contexts
 
@@ -50,21 +49,10 @@ def f0_error_cents(converted: Features, target: Features, alignment: Alignment) 
     """The root mean square pitch error where both are voiced. A semitone is 100 cents."""
     own, wanted = converted.f0[alignment[0]], target.f0[alignment[1]]
     both = (own > 0) & (wanted > 0)
-    return float(np.sqrt(np.mean((1200 * np.log2(own[both] / wanted[both])) ** 2)))
+    cents = 1200 * np.log2(own[both] / wanted[both])
+    return float(np.sqrt(np.mean(cents**2))) if both.any() else np.nan
 
 
-def voicing_error(converted: Features, clean: Features) -> float:
-    """The share of speech frames that are voiced in only one of the two. Lesson 12."""
-    return float(((converted.f0 > 0) != (clean.f0 > 0))[clean.is_speech].mean())
-
-
-def gross_pitch_error(converted: Features, reference: Features) -> float:
-    """Of the frames that are voiced in both, the share that lie over two semitones apart."""
-    both = (converted.f0 > 0) & (reference.f0 > 0) & reference.is_speech
-    return float((np.abs(12 * np.log2(converted.f0[both] / reference.f0[both])) > 2).mean())
-
-
-def pause_level_db(converted: Features, clean: Features) -> float:
-    """Residual noise: power where the clean source pauses over power where it speaks. Lesson 12."""
-    pauses, speech = converted.power[~clean.is_speech], converted.power[clean.is_speech]
-    return float(decibels(pauses.mean() / speech.mean()))
+def voicing_error(converted: Features, target: Features, alignment: Alignment) -> float:
+    """The share of paired frames that are voiced in only one of the two. Lesson 14."""
+    return float(((converted.f0[alignment[0]] > 0) != (target.f0[alignment[1]] > 0)).mean())

@@ -1,19 +1,15 @@
 """Word errors, as a speech recogniser makes them. They stand in for a listener's. Lesson 10."""
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from pocketsphinx import Decoder
 
+from vclab.evaluation.judges import whisper_processor
 from vclab.speech.phones import RATE, spoken_words, to_pcm
 from vclab.speech.recording import Recording
-from vclab.support.extras import require_extra
-from vclab.support.parallel import chunks
 
-WHISPER = "openai/whisper-base"
-MOST_TOKENS = 48  # on garbled speech Whisper may otherwise repeat itself for ever
 GRID_GRAMMAR = """#JSGF V1.0; grammar grid;
 public <sentence> = (bin | lay | place | set) (blue | green | red | white) (at | by | in | with)
 (a | b | c | d | e | f | g | h | i | j | k | l | m | n | o | p | q | r | s | t | u | v | x | y | z)
@@ -35,17 +31,15 @@ def word_errors(said: Sequence[str], heard: Sequence[str]) -> int:
     return costs[-1]
 
 
-def whisper_errors(recordings: Sequence[Recording]) -> list[tuple[int, int]]:
-    """(errors, words) for each recording against its `text`. Needs the neural extra.
+def count_errors(said: str, heard: str) -> tuple[int, int]:
+    """(errors, words), once both are spelt in Whisper's way: "Mr." as "mister", "two" as "2".
 
     A sentence counts as at most wholly wrong, so one runaway transcript cannot swamp the rest.
     """
-    transcribe, normalise = _whisper()
-    results = []
-    for recording, text in zip(recordings, transcribe(recordings), strict=True):
-        said, heard = (normalise(one).split() for one in (recording.text, text))
-        results.append((min(word_errors(said, heard), len(said)), len(said)))
-    return results
+    wanted, given = (
+        whisper_processor().tokenizer.normalize(text).split() for text in (said, heard)
+    )
+    return min(word_errors(wanted, given), len(wanted)), len(wanted)
 
 
 def grid_errors(recording: Recording) -> tuple[int, int]:
@@ -68,25 +62,3 @@ def _grid_decoder() -> Decoder:
     decoder.add_jsgf_string("grid", GRID_GRAMMAR)
     decoder.activate_search("grid")
     return decoder
-
-
-@functools.cache
-def _whisper() -> tuple[Callable[[Sequence[Recording]], list[str]], Any]:
-    require_extra("neural", "Word error rate")
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    processor = transformers.WhisperProcessor.from_pretrained(WHISPER)
-    model = transformers.WhisperForConditionalGeneration.from_pretrained(WHISPER).eval()
-
-    def transcribe(recordings: Sequence[Recording]) -> list[str]:
-        texts = []
-        for part in chunks(len(recordings), 10):
-            sounds = [one.resampled(RATE).samples for one in recordings[part]]
-            spectra = processor(sounds, sampling_rate=RATE, return_tensors="pt").input_features
-            tokens = model.generate(spectra, language="en", max_new_tokens=MOST_TOKENS)
-            texts += processor.batch_decode(tokens, skip_special_tokens=True)
-        return texts
-
-    return transcribe, processor.tokenizer.normalize

@@ -1,2 +1,6 @@
+from .bench import compare as compare
 from .claims import per_sentence as per_sentence
 from .claims import select as select
+from .comparison import Comparison as Comparison
+from .reproduce import stored_results as stored_results
+from .reproduce import verdicts as verdicts

@@ -1,12 +1,13 @@
 """A paper's claims, each judged by a rule and not by eye. Lesson 06."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from vclab.evaluation.intervals import bootstrap
+from vclab.evaluation.intervals import estimate
 
 LEAST_SENTENCES = 8  # with fewer, a bootstrap interval is far too narrow
 
@@ -25,14 +26,12 @@ class Claim:
         if len(values := self.differences.dropna()) < LEAST_SENTENCES:
             ours, verdict = (f"{values.mean():+.2f}", "too few") if len(values) else ("", "not run")
             return row | {"Ours, 95% interval": ours, "Verdict": verdict}
-        estimate = bootstrap(values)
+        found = estimate(values)
         if self.expects_none:
-            verdict = "holds" if estimate.low <= 0 <= estimate.high else "fails"
+            verdict = "holds" if found.low <= 0 <= found.high else "fails"
         else:
-            verdict = (
-                "holds" if estimate.low > 0 else "fails" if estimate.high <= 0 else "not shown"
-            )
-        return row | {"Ours, 95% interval": f"{estimate:+.2f}", "Verdict": verdict}
+            verdict = "holds" if found.low > 0 else "fails" if found.high <= 0 else "not shown"
+        return row | {"Ours, 95% interval": f"{found:+.2f}", "Verdict": verdict}
 
 
 def verdict_table(claims: Iterable[Claim]) -> pd.DataFrame:
@@ -57,4 +56,7 @@ def per_sentence(results: pd.DataFrame, measure: str, **wanted: Any) -> pd.Serie
 def markdown(table: pd.DataFrame) -> str:
     """A table as Markdown, without its index."""
     rows = [table.columns, ["---"] * len(table.columns), *table.to_numpy()]
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
+    return "\n".join(
+        "| " + " | ".join(re.sub(r"([|<\\])", r"\\\1", str(cell)) for cell in row) + " |"
+        for row in rows
+    )

@@ -12,8 +12,9 @@ from vclab.corpora.catalogue import load_corpus
 from vclab.corpora.speakers import read_speaker
 from vclab.evaluation import measures
 from vclab.evaluation.distortion import mcd, paired_frames
-from vclab.evaluation.words import whisper_errors
-from vclab.experiments.runner import Cell, Outcome
+from vclab.evaluation.judges import transcribe
+from vclab.evaluation.words import count_errors
+from vclab.experiments.runner import Outcome
 from vclab.speech.features import Features, analyse
 from vclab.speech.labelling import with_phone_times
 from vclab.speech.phones import SILENCE
@@ -36,7 +37,7 @@ PAPER_SIZE = 1720
 ABLATIONS = ("no-si-model", "no-shift", "no-smoothing")
 
 
-def cells(*, quick: bool) -> Iterator[Cell]:
+def cells(*, quick: bool) -> Iterator[partial[Outcome]]:
     """One cell for each direction, system and size. The quick run is a part of the whole one."""
     runs = [
         (system, size)
@@ -79,7 +80,9 @@ def run(direction: str, system: str, size: int, count: int, with_words: bool) ->
             )
         rows.append(row)
     if with_words:
-        counts = whisper_errors([conversion.recording for conversion in conversions])
+        counts = [
+            count_errors(c.recording.text, transcribe(c.recording.samples)) for c in conversions
+        ]
         for row, (errors, words) in zip(rows, counts, strict=True):
             row |= {"words": words, "wer_percent": 100 * errors / words}
     return Outcome(rows, {f"{direction}-{system}-{size}": conversions[0].recording})

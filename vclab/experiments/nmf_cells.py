@@ -12,7 +12,7 @@ from vclab.corpora.catalogue import NOISE_FILES, load_corpus, noise_file
 from vclab.corpora.speakers import read_speaker, with_lips_if_filmed
 from vclab.evaluation.distortion import frame_distortion, mcd, paired_frames
 from vclab.evaluation.measures import distortion_ratios, frame_phones
-from vclab.experiments.runner import Cell, Outcome
+from vclab.experiments.runner import Outcome
 from vclab.speech.features import Features, analyse, check_usable
 from vclab.speech.files.media import load_recording
 from vclab.speech.noise import add_noise
@@ -35,7 +35,7 @@ PRESET = find_preset("nmf", "paper")
 Run = tuple[str, float]  # a system, and β
 
 
-def cells(*, quick: bool, noise_files: Sequence[Path] = ()) -> Iterator[Cell]:
+def cells(*, quick: bool, noise_files: Sequence[Path] = ()) -> Iterator[partial[Outcome]]:
     """One cell for each sentence and noise. The quick run is a part of the whole one."""
     noises = {name: noise_file(name) for name in ([*NOISE_FILES][:1] if quick else NOISE_FILES)}
     noises |= {f"own noise {n}: {path.name}": path for n, path in enumerate(noise_files, start=1)}

@@ -4,17 +4,17 @@ import json
 import platform
 import time
 from collections.abc import Callable, Sequence
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import joblib
 import pandas as pd
 
 from vclab.corpora.catalogue import load_corpus
 from vclab.evaluation.distortion import RECIPE
 from vclab.experiments import mapping_cells, mapping_report, nmf_cells, nmf_report
 from vclab.experiments.claims import markdown, verdict_table
-from vclab.experiments.runner import fingerprint, run_cells
+from vclab.experiments.runner import claim_folder, fingerprint, run_cells, versions
 from vclab.support.errors import VclabError
 from vclab.support.extras import has_extra, install_hint
 from vclab.support.files import atomic_write
@@ -27,8 +27,6 @@ REMARKS = {
     "multimodal-nmf": "Frames are paired by one DTW of the clean source, word by word.",
     "model-mapping": "The paper has only opinion scores. These measures stand in for listeners.",
 }
-LIBRARIES = {"vclab", "numpy", "scipy", "numba", "scikit-learn", "librosa", "pyworld", "soxr", "av"}
-LIBRARIES |= {"opencv-python-headless", "pocketsphinx", "torch", "transformers"}
 
 
 def reproduce(
@@ -42,12 +40,7 @@ def reproduce(
     """Write results.csv, the report, figures and sounds. A second run goes on from the first."""
     _check_paper(paper)
     folder, start = Path(folder), time.perf_counter()
-    own_cells = folder / "cells" / paper  # also marks the folder as this experiment's
-    if (
-        any((folder / name).exists() for name in ("results.csv", "report.md", "run.json", "audio"))
-        and not own_cells.exists()
-    ):
-        raise VclabError(f"{folder}: holds other results. Choose another folder.")
+    own_cells = claim_folder(folder, paper, ("results.csv", "report.md", "run.json", "audio"))
     prepare: Callable[[], object]  # fills the feature cache once, so that the workers need not
     if paper == "multimodal-nmf":
         corpora, prepare = [load_corpus("grid")], nmf_cells.training_speech
@@ -69,12 +62,10 @@ def reproduce(
         for c in corpora
         for one in (*c.source_train, *c.target_only_train, *sum(c.development + c.test, ()))
     ]
-    installed = {one.name.lower(): one.version for one in metadata.distributions()}
-    versions = {name: installed[name] for name in sorted(LIBRARIES & installed.keys())}
-    context = fingerprint(utterances, versions)
-
-    _write(own_cells / "about.txt", "Finished cells. Delete this folder to run them all again.\n")
-    results = run_cells(cells, own_cells, folder / "audio", context, scheduler, prepare)
+    context = fingerprint(utterances)
+    prepare()
+    keyed = {joblib.hash((cell.func.__qualname__, cell.args, context)): cell for cell in cells}
+    results, _ = run_cells(keyed, own_cells, folder / "audio", scheduler)
     _write(
         folder / "results.csv",
         results.to_csv(index=False, float_format="%.6g", lineterminator="\n"),
@@ -89,7 +80,7 @@ def reproduce(
         "seconds": round(time.perf_counter() - start),
         "seeds": "0 for training; noise seeds are in results.csv",
         "fingerprint": context,
-        "versions": versions | {"python": platform.python_version()},
+        "versions": versions() | {"python": platform.python_version()},
     }
     _write(folder / "run.json", json.dumps(record, indent=2) + "\n")
     return results

@@ -1,12 +1,15 @@
 """Running an experiment's cells on all cores, and keeping each one as it finishes."""
 
+import functools
 import hashlib
 import json
+import logging
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from importlib import metadata
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
@@ -20,70 +23,103 @@ from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
 from vclab.support.extras import require_extra
 from vclab.support.files import atomic_write
-from vclab.support.notices import muted
 from vclab.support.parallel import progress
 
 PACKAGE = Path(__file__).parents[1]
 RESULT_MAKERS = ("algorithms", "corpora", "evaluation", "experiments", "speech", "systems")
+LIBRARIES = {"vclab", "numpy", "scipy", "numba", "scikit-learn", "librosa", "pyworld", "soxr", "av"}
+LIBRARIES |= {"opencv-python-headless", "pocketsphinx", "torch", "transformers"}
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What one cell gives: rows of results.csv, and sample sounds by file stem."""
+    """What one cell gives: rows of a table, and sounds by their path less `.wav`."""
 
     rows: list[dict[str, Any]]
     sounds: dict[str, Recording] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)  # a cell with any is run again next time
 
 
-Cell = partial[Outcome]  # a module-level function with all of its arguments
+Cell = Callable[[], Outcome]
 
 
-def fingerprint(utterances: Iterable[Utterance], versions: dict[str, str]) -> str:
-    """A hash of all that a cell depends on besides its arguments: data, code and libraries."""
-    data = [(pooch.file_hash(str(one.path)), one.text, one.words) for one in utterances]
+@functools.cache
+def versions() -> dict[str, str]:
+    """Of the libraries that results depend on."""
+    installed = {one.name.lower(): one.version for one in metadata.distributions()}
+    return {name: installed[name] for name in sorted(LIBRARIES & installed.keys())}
+
+
+def fingerprint(utterances: Iterable[Utterance]) -> str:
+    """A hash of all that a cell depends on besides its settings: data, code and libraries."""
+    data = [(one.name, pooch.file_hash(str(one.path)), one.text, one.words) for one in utterances]
     files = [path for part in RESULT_MAKERS for path in (PACKAGE / part).rglob("*")]
     code = sorted(pooch.file_hash(str(path)) for path in files if path.suffix in (".py", ".npz"))
-    return hashlib.sha256(json.dumps([data, code, versions]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([data, code, versions()]).encode()).hexdigest()
+
+
+def claim_folder(folder: Path, experiment: str, outputs: Sequence[str]) -> Path:
+    """Where to keep the cells. It marks `folder` as this experiment's, whose outputs may go."""
+    cell_folder = folder / "cells" / experiment
+    if not cell_folder.exists() and any((folder / name).exists() for name in outputs):
+        raise VclabError(f"{folder}: holds other results. Choose another folder.")
+    with atomic_write(cell_folder / "about.txt", overwrite=True) as scratch:
+        scratch.write_text("Finished cells. Delete the .json files to run them all again.\n")
+    return cell_folder
 
 
 def run_cells(
-    cells: Sequence[Cell],
-    cell_folder: Path,
-    sound_folder: Path,
-    context: str,
-    scheduler: str | None = None,
-    prepare: Callable[[], object] = lambda: None,
-) -> pd.DataFrame:
-    """Every cell's rows. A cell is reused only if its arguments and `context` are unchanged."""
-    keys = [(cell.func.__qualname__, cell.args, cell.keywords, context) for cell in cells]
-    paths = [cell_folder / f"{joblib.hash(key)}.json" for key in keys]
-    if waiting := [index for index, path in enumerate(paths) if _rows_in(path) is None]:
-        prepare()
+    cells: Mapping[str, Cell], cell_folder: Path, sound_folder: Path, scheduler: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Every cell's rows, and its failures and notices. A cell is reused if its key is the same."""
+    done = {key: _finished(cell_folder / f"{key}.json", sound_folder) for key in cells}
+    if waiting := [key for key in cells if not done[key]]:
         with _workers(scheduler), warnings.catch_warnings():
             # joblib renews a worker whose memory has grown, which loses nothing.
             warnings.filterwarnings("ignore", "A worker stopped")
             run = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator_unordered")
-            finished = run(joblib.delayed(_numbered)(index, cells[index]) for index in waiting)
-            for index, outcome in progress(
-                finished, "Cells", len(cells), done=len(cells) - len(waiting)
+            finished = run(joblib.delayed(_heard_out)(key, cells[key]) for key in waiting)
+            for key, outcome, notices in progress(
+                finished, "Cells", len(cells), len(cells) - len(waiting)
             ):
+                hashes = {}
                 for stem, sound in outcome.sounds.items():
-                    save_recording(sound, sound_folder / f"{stem}.wav", overwrite=True)
-                with atomic_write(paths[index], overwrite=True) as scratch:
-                    scratch.write_text(json.dumps(outcome.rows), "utf-8")
-    return pd.DataFrame([row for path in paths for row in _rows_in(path) or []])
+                    save_recording(sound, path := sound_folder / f"{stem}.wav", overwrite=True)
+                    hashes[stem] = pooch.file_hash(str(path))
+                done[key] = {
+                    "rows": outcome.rows,
+                    "sounds": hashes,
+                    "notes": outcome.failures + notices,
+                }
+                if not outcome.failures:
+                    with atomic_write(cell_folder / f"{key}.json", overwrite=True) as scratch:
+                        scratch.write_text(json.dumps(done[key]), "utf-8")
+    notes = [*dict.fromkeys(note for one in done.values() for note in one["notes"])]
+    if not (rows := [row for one in done.values() for row in one["rows"]]):
+        raise VclabError(f"Nothing could be scored. {' '.join(notes[:1])}")
+    return pd.DataFrame(rows), notes
 
 
-def _numbered(index: int, cell: Cell) -> tuple[int, Outcome]:
-    with muted():  # each worker would repeat what `prepare` has reported
-        return index, cell()
-
-
-def _rows_in(path: Path) -> list[dict[str, Any]] | None:
+def _heard_out(key: str, cell: Cell) -> tuple[str, Outcome, list[str]]:
+    """A worker's notices go into the report once, and not onto the screen from each cell."""
+    logger, notices = logging.getLogger("vclab"), BufferingHandler(10**6)
+    logger.addHandler(notices)
     try:
-        return json.loads(path.read_text("utf-8"))
-    except (OSError, ValueError):
-        return None
+        return key, cell(), [record.getMessage() for record in notices.buffer]
+    finally:
+        logger.removeHandler(notices)
+
+
+def _finished(path: Path, sound_folder: Path) -> dict[str, Any]:
+    """A stored cell, unless it is damaged or its sounds have been replaced since."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        cell = json.loads(path.read_text("utf-8"))
+        if all(
+            pooch.file_hash(str(sound_folder / f"{stem}.wav")) == one
+            for stem, one in cell["sounds"].items()
+        ):
+            return cell
+    return {}
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from vclab.display.style import BLUE, GREY, ORANGE, Picture, new_figure
-from vclab.evaluation.intervals import bootstrap
+from vclab.evaluation.intervals import estimate
 from vclab.experiments import mapping_report, nmf_report
 from vclab.experiments.claims import per_sentence, select
 from vclab.experiments.reproduce import stored_results
@@ -26,21 +26,19 @@ def pairs_view(scores: dict[str, pd.Series], label: str) -> Panel:
     differences = (first - second).dropna()
     if differences.empty:
         return Panel(None, "The experiment has no such rows. Try another setting.")
-    estimate = bootstrap(differences)
+    found = estimate(differences)
     figure, (lines, gaps) = new_figure(1, 2, height=2.9, width_ratios=[1, 1.3])
     lines.plot([first, second], "o-", color=GREY, markersize=3, linewidth=0.8)
     lines.set_xticks([0, 1], [first_name, second_name])
     lines.set(title="One line a sentence", ylabel=label, xlim=(-0.4, 1.4))
-    gaps.axhspan(
-        estimate.low, estimate.high, color=ORANGE, alpha=0.35, label="95% interval of the mean"
-    )
+    gaps.axhspan(found.low, found.high, color=ORANGE, alpha=0.35, label="95% interval of the mean")
     gaps.axhline(0, color="black", linewidth=0.8)
     gaps.plot(np.arange(1, len(differences) + 1), differences, "o", color=BLUE)
     gaps.set(title="Left minus right", xlabel="Sentence", ylabel=label)
     gaps.locator_params(axis="x", integer=True)
     figure.legend(loc="outside lower right")
     picture = Picture.of(figure, f"{first_name} against {second_name}, sentence by sentence.")
-    return Panel(picture, f"Mean difference and its interval: {estimate:+.2f}")
+    return Panel(picture, f"Mean difference and its interval: {found:+.2f}")
 
 
 def lips_view(condition: str = "white, 0 dB", beta: int = 1, split: str = "test") -> Panel:

@@ -1,0 +1,231 @@
+"""The result of `vclab.compare`: scores, their intervals, and the ways to show them. Lesson 14."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from vclab.display.players import players
+from vclab.display.style import BLUE, GREY, Picture, new_figure
+from vclab.evaluation.distortion import RECIPE
+from vclab.evaluation.intervals import Estimate, estimate
+from vclab.evaluation.judges import JUDGES
+from vclab.evaluation.listening.design import ListeningTest, Sentence, design_test
+from vclab.experiments.claims import markdown
+from vclab.experiments.entrants import TARGET, UNCONVERTED
+from vclab.speech.files.media import load_recording
+from vclab.speech.recording import Recording
+from vclab.support.errors import VclabError
+from vclab.support.files import atomic_write
+
+MEASURES = {  # column → heading and decimals
+    "mcd_db": ("MCD (dB)", 2),
+    "pitch_error_cents": ("Pitch error (cents)", 0),
+    "voicing_errors_percent": ("Voicing errors (%)", 1),
+    "word_errors_percent": ("Word errors (%)", 1),
+    "similarity": ("Similarity", 3),
+    "naturalness": ("Predicted naturalness", 2),
+}
+PLAYED = 2  # sentences on the page, for each condition
+PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="vclab {0}">
+<meta name="viewport" content="width=device-width, initial-scale=1"><title>vclab {0}</title>
+<style>body {{font: 15px/1.5 sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em}}
+th, td {{text-align: left; padding: 2px 18px 2px 0}}</style></head><body>{1}</body></html>
+"""
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """A notebook shows its report."""
+
+    scores: pd.DataFrame  # a row for each system, sentence and condition
+    folder: Path
+    remarks: list[str]
+
+    def estimate(
+        self,
+        system: str,
+        measure: str = "mcd_db",
+        *,
+        minus: str | None = None,
+        condition: str | None = None,
+    ) -> Estimate:
+        """A mean with its 95% interval, or with `minus`, that of the paired difference.
+
+        Word errors are pooled. The unit is the sentence, or with several speaker pairs, the pair.
+        """
+        known = [*self.scores.system.unique()]
+        for label in {system, minus or system} - set(known):
+            raise VclabError(f"There are no scores of {label!r}, only of {', '.join(known)}.")
+        if measure not in self.scores:
+            raise VclabError(
+                f"There is no measure {measure!r}. Choose from {', '.join(self._measures)}."
+            )
+        rows = self.scores[self.scores.condition == condition] if condition else self.scores
+        rows = rows.set_index(["pair", "sentence", "condition"])
+        own = rows[rows.system == system]
+        values = (own[measure] - (rows[rows.system == minus][measure] if minus else 0)).dropna()
+        weights = own.words[values.index] if measure == "word_errors_percent" else values * 0 + 1
+        unit = "pair" if self.scores.pair.nunique() > 1 else "sentence"
+        totals = weights.groupby(unit).sum()
+        means = (values * weights).groupby(unit).sum() / totals
+        return estimate(means, totals if measure == "word_errors_percent" else 1)
+
+    def table(self, minus: str | None = None) -> pd.DataFrame:
+        """Every mean and interval as text, or every system's difference from `minus`."""
+        rows = []
+        for (condition, system), own in self._groups():
+            row: dict[str, object] = (
+                {"Condition": condition} if self.scores.condition.nunique() > 1 else {}
+            )
+            row |= {"System": system, "Sentences": len(own)}
+            for measure, (heading, decimals) in self._measures.items():
+                found = self.estimate(system, measure, minus=minus, condition=condition)
+                row[heading] = f"{found:{'+' if minus else ''}.{decimals}f}"
+            rows += [row] * (system != minus)
+        return pd.DataFrame(rows)
+
+    def figure(self) -> Picture:
+        """The table's means and intervals, one panel a measure."""
+        groups = [key for key, _ in self._groups()]
+        figure, grid = new_figure(
+            1,
+            len(self._measures),
+            height=1 + 0.26 * len(groups),
+            width=11,
+            sharey=True,
+            squeeze=False,
+        )
+        for axes, (measure, (heading, _)) in zip(grid.flat, self._measures.items(), strict=True):
+            for place, (condition, system) in enumerate(groups):
+                mean, _, high = self.estimate(system, measure, condition=condition)
+                colour = GREY if system in (UNCONVERTED, TARGET) else BLUE
+                axes.errorbar(mean, -place, xerr=high - mean, fmt="o", color=colour, markersize=4)
+            axes.set_xlabel(heading.replace(" ", "\n", 1))
+        labels = [
+            system if condition == "clean" else f"{system}, {condition}"
+            for condition, system in groups
+        ]
+        grid[0, 0].set_yticks(range(0, -len(groups), -1), labels, parse_math=False)
+        return Picture.of(figure, "Each system's mean and 95% interval, for each measure.")
+
+    def sound(self, system: str, number: int = 0, condition: str | None = None) -> Recording:
+        """A system's WAV file of the nth held-out sentence."""
+        rows = self.scores[
+            (self.scores.system == system)
+            & (self.scores.condition == (condition or self.scores.condition[0]))
+        ]
+        return load_recording(self.folder / rows.audio.iloc[number])
+
+    def listening_test(
+        self, sentences: int = 10, questions: Sequence[str] = ("naturalness", "similarity")
+    ) -> ListeningTest:
+        """A blind test of these very sounds. Lesson 11 says how to give it."""
+        if self.scores.pair.nunique() > 1:
+            raise VclabError("A listening test has one target voice. Compare one pair for it.")
+        paths = self.scores.pivot(
+            index=["sentence", "condition"], columns="system", values="audio"
+        ).dropna()
+        heard = [
+            {system: load_recording(self.folder / path) for system, path in row.items()}
+            for _, row in paths.head(sentences).iterrows()
+        ]
+        return design_test(
+            [Sentence(one.pop(UNCONVERTED), one.pop(TARGET), one) for one in heard], questions
+        )
+
+    @property
+    def failures(self) -> list[str]:
+        """Which systems failed, and why."""
+        return [remark for remark in self.remarks if remark.startswith("Failed: ")]
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know about the numbers."""
+        unit = "speaker pairs" if self.scores.pair.nunique() > 1 else "sentences"
+        notes = [
+            f"All is measured on the WAV files. {RECIPE}. Brackets hold 95% intervals over {unit}."
+        ]
+        if "similarity" in self.scores:
+            notes.append(f"The judges are models, not listeners: {JUDGES}.")
+        if "recognised" in set(self.scores.get("transcript", ())):
+            notes.append(
+                "With no transcript, the recogniser's reading of the clean source stands in."
+            )
+        return [*self.remarks, *notes]
+
+    def write(self) -> None:
+        """scores.csv, the table as Markdown and LaTeX, and the page."""
+        # A spreadsheet would take a name such as =1+1 for a formula.
+        safe = self.scores.replace(r"^([=+@-])", r"'\1", regex=True)
+        texts = {
+            "scores.csv": safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"),
+            "table.md": "\n\n".join([markdown(self.table()), *self.notes]) + "\n",
+            "table.tex": self.table().to_latex(index=False, escape=True),
+            "report.html": PAGE.format("compare", self._repr_html_()),
+        }
+        for name, text in texts.items():
+            with atomic_write(self.folder / name, overwrite=True) as scratch:
+                scratch.write_text(text, "utf-8", "replace")
+
+    def __repr__(self) -> str:
+        return "\n".join([self.table().to_string(index=False), *self.notes])
+
+    def _repr_html_(self) -> str:
+        parts = [
+            _html(self.table()),
+            *(f"<p>{html.escape(note)}</p>" for note in self.notes),
+            self.figure().html,
+        ]
+        if (
+            len(
+                rivals := [
+                    one for one in self.scores.system.unique() if one not in (UNCONVERTED, TARGET)
+                ]
+            )
+            > 1
+        ):
+            parts += [
+                f"<h3>Each system minus {html.escape(rivals[0])}, paired</h3>",
+                _html(self.table(rivals[0])),
+            ]
+        for _, here in self.scores.groupby("condition", sort=False):
+            for key, rows in [*here.groupby(["pair", "sentence", "condition"], sort=False)][
+                :PLAYED
+            ]:
+                own = [
+                    f"{row['system']}: "
+                    + ", ".join(
+                        f"{heading} {row[name]:.{decimals}f}"
+                        for name, (heading, decimals) in self._measures.items()
+                        if name not in ("pitch_error_cents", "voicing_errors_percent")
+                        and pd.notna(row[name])
+                    )
+                    for _, row in rows.iterrows()
+                ]
+                sounds = {
+                    label.rstrip(": "): load_recording(self.folder / path)
+                    for label, path in zip(own, rows.audio, strict=True)
+                }
+                parts += [f"<h3>{html.escape(', '.join(key))}</h3>", players(sounds).html]
+        return "\n".join(parts)
+
+    @property
+    def _measures(self) -> dict[str, tuple[str, int]]:
+        return {name: shown for name, shown in MEASURES.items() if name in self.scores}
+
+    def _groups(self) -> list[tuple[tuple[str, str], pd.DataFrame]]:
+        return [
+            ((condition, system), own)
+            for condition, here in self.scores.groupby("condition", sort=False)
+            for system, own in here.groupby("system", sort=False)
+        ]
+
+
+def _html(table: pd.DataFrame) -> str:
+    return (
+        f'<div style="overflow-x:auto">{table.to_html(index=False, border=0, justify="left")}</div>'
+    )
