@@ -298,7 +298,7 @@ def test_a_video_with_no_face_is_converted_from_its_sound(
 def test_input_past_the_limits_is_refused_from_its_header(clean, tmp_path, monkeypatch):
     monkeypatch.setattr(media, "LONGEST_FILE_MINUTES", 0.02)
     monkeypatch.setattr(media, "LONGEST_TRAINING_MINUTES", 0.02)
-    monkeypatch.setattr(media.av, "AudioResampler", None)  # any decoding would now fail
+    monkeypatch.setattr(media, "_Decoder", None)  # any decoding would now fail
     soundfile.write(tmp_path / "long.wav", clean.samples, 16000)
     with pytest.raises(VclabError, match=r"long\.wav: lasts over"):
         load_recording(tmp_path / "long.wav")

@@ -28,6 +28,7 @@ from vclab.speech.recording import Recording
 from vclab.speech.settings import Analysis
 from vclab.support.errors import VclabError
 from vclab.support.extras import has_extra, install_hint
+from vclab.support.notices import muted
 from vclab.support.types import AnyPath
 from vclab.systems.model import Model
 from vclab.systems.training import fit, read_speech, training_split
@@ -217,7 +218,8 @@ def described(error: Exception) -> str:
 
 def _sound(entrant: Entrant, model: Model | None, source: Utterance, heard: Recording) -> Recording:
     if model:
-        return model.convert(heard).recording
+        with muted():  # about noise, which the condition has added
+            return model.convert(heard).recording
     if entrant.label == UNCONVERTED:
         return heard
     if not (found := paired_indices([source], entrant.files)):

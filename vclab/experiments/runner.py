@@ -23,7 +23,7 @@ from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
 from vclab.support.extras import require_extra
 from vclab.support.files import atomic_write
-from vclab.support.parallel import progress
+from vclab.support.parallel import progress, worker_processes
 
 PACKAGE = Path(__file__).parents[1]
 RESULT_MAKERS = ("algorithms", "corpora", "evaluation", "experiments", "speech", "systems")
@@ -125,7 +125,8 @@ def _finished(path: Path, sound_folder: Path) -> dict[str, Any]:
 @contextmanager
 def _workers(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
-        yield
+        with worker_processes():
+            yield
         return
     require_extra("cluster", "--scheduler")
     from distributed import Client

@@ -10,7 +10,7 @@ import numpy as np
 
 from vclab.corpora.corpus import Utterance
 from vclab.evaluation import judges, measures
-from vclab.evaluation.distortion import frame_distortion, paired_frames
+from vclab.evaluation.distortion import frame_distortion, paired_frames, without_band_edge
 from vclab.evaluation.words import count_errors, grid_errors
 from vclab.experiments.trials import Trial
 from vclab.speech.features import Features, analyse
@@ -37,7 +37,7 @@ class Scorer:
         """`sound` says what `source` says. Without a target or word tokens, there is no MCD."""
         row: dict[str, Any] = {}
         if target or self.trial.word_tokens:
-            heard = analyse(replace(sound, words=source.words), self.analysis)
+            heard = without_band_edge(analyse(replace(sound, words=source.words), self.analysis))
             wanted, frames = self.reference(heard, source, target)
             row["mcd_db"] = frame_distortion(
                 heard.mel_cepstrum[frames[0]], wanted.mel_cepstrum[frames[1]]
@@ -118,4 +118,4 @@ def _for_judges(sound: Recording) -> Array:
 
 
 def _analysed(utterance: Utterance, analysis: Analysis) -> Features:
-    return analyse(utterance.load(), analysis)
+    return without_band_edge(analyse(utterance.load(), analysis))

@@ -17,6 +17,7 @@ AS_PRINTED: dict[str, dict[str, Any]] = {
     "joint-gmm": {"ensemble": 1, "phone_dimensions": 0, "exemplar_share": 0, "trusted_band": 1},
     "model-mapping": {"match": "spectrum"},
 }
+LEFT_OUT = {"nmf": {"audio_decay": 1.0, "focus_when_clean": False}}  # by the earliest files
 IMPROVED = {"nmf": "context-nmf", "joint-gmm": "ensemble-gmm", "model-mapping": "posterior-mapping"}
 
 
@@ -25,7 +26,7 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
     if "unit_table" in old:
         return _tagged(old, "si-model")
     method, system = old["method"], dict(old["system"])
-    settings = system.pop("settings")
+    settings = LEFT_OUT.get(method, {}) | system.pop("settings")
     is_printed = AS_PRINTED.get(method, {}).items() <= settings.items()
     is_printed &= settings.get("lip_weight", 1) is not None
     system = settings | _tagged(system, method if is_printed else IMPROVED[method])

@@ -7,6 +7,7 @@ import numpy as np
 
 from vclab.speech.features import Features, analyse, check_has_speech, with_lips
 from vclab.speech.files.media import load_recording
+from vclab.speech.files.screening import concerns
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
@@ -64,7 +65,9 @@ class Model:
             if speech.video and mouth_box:
                 speech = replace(speech, video=replace(speech.video, mouth_box=Box(*mouth_box)))
             source = self.analyse(speech, lips=lips, speaker=speaker)
-        converted = self.map(check_has_speech(source))
+        for concern in concerns(check_has_speech(source)):
+            notify(concern)
+        converted = self.map(source)
         features, recording = render(converted.features, source, self.voice, self.rendering)
         recording = replace(recording, video=source.recording.video)
         return Conversion(source, features, recording, converted.details)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from vclab.speech.features import Features
-from vclab.speech.pairing import Stretch, parallel_stretches
+from vclab.speech.pairing import Stretch, pair_up, parallel_stretches
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 from vclab.systems.voice import Voice
@@ -30,8 +30,7 @@ class TrainingSpeech:
     @cached_property
     def pairs(self) -> list[tuple[Features, Features]]:
         """Each sentence as both say it. Where they share only words, as in GRID, each word."""
-        whole = [*dict.fromkeys((one.source, one.target) for one in self.stretches)]
-        if all(_same_words(*pair) for pair in whole):
+        if whole := pair_up(self.all_sources, self.all_targets):
             return whole
         return [
             (_cut(one.source, one.source_frames), _cut(one.target, one.target_frames))
@@ -65,11 +64,6 @@ class TrainingSpeech:
         x = np.concatenate([describe(one.source)[one.source_frames] for one in self.stretches])
         y = np.concatenate([describe(one.target)[one.target_frames] for one in self.stretches])
         return x, y
-
-
-def _same_words(source: Features, target: Features) -> bool:
-    his, hers = ([word.label for word in one.recording.words] for one in (source, target))
-    return his == hers or not (his and hers)
 
 
 def _cut(features: Features, frames: Array) -> Features:
