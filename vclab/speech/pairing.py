@@ -82,7 +82,7 @@ def sentence_keys(*speakers: Sequence[Labelled]) -> list[list[str]]:
     sentences = DisjointSet(label for speaker in labels for label in speaker)
     readers = Counter(text for speaker in labels for text in {text for _, text in speaker})
     originals = _originals({name for name, _ in sentences})
-    namesakes, first_with = defaultdict(list), {}
+    namesakes, first_with = defaultdict(list), dict[str, tuple[str, str]]()
     for name, text in sentences:
         for known_as in {name, originals.get(name, name)}:
             namesakes[known_as].append((name, text))
