@@ -3,8 +3,9 @@ from .design import Sentence as Sentence
 from .design import anchor as anchor
 from .design import design_test as design_test
 from .design import level_matched as level_matched
+from .design import read_sentences as read_sentences
+from .merging import merge_answers as merge_answers
 from .statistics import opinion_figure as opinion_figure
 from .statistics import opinion_scores as opinion_scores
 from .statistics import paired_tests as paired_tests
 from .statistics import published_ratings as published_ratings
-from .tables import merge_answers as merge_answers

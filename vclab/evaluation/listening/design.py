@@ -1,45 +1,42 @@
 """A blind listening test, and its export as one page. Lesson 11."""
 
+import base64
 import hashlib
+import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import soundfile
 
-from vclab.display.players import PEAK, PLAYER_RATE, mp3_address
-from vclab.evaluation.listening.tables import QUESTIONS, write_table
+from vclab.corpora.folder import read_folder
+from vclab.display.players import PEAK
+from vclab.evaluation.listening.tables import ANCHOR, QUESTIONS, REFERENCE, tidied, write_table
 from vclab.speech.features import check_usable
+from vclab.speech.files.media import load_recording
 from vclab.speech.noise import add_noise, speech_span
+from vclab.speech.pairing import partner_key
 from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write, refuse_existing
+from vclab.support.notices import notify
 from vclab.support.types import AnyPath
 
-ANCHOR, REFERENCE = "hidden anchor", "hidden reference"
-SCRIPT = Path(__file__).with_name("page.js")
-PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>Listening test</title>
-<meta name="viewport" content="width=device-width, initial-scale=1"></head>
-<body style="font: 17px/1.5 sans-serif; max-width: 40em; margin: 2em auto; padding: 0 1em">
-<h1>Listening test</h1><div id="test"></div>
-<script type="module">{script}
-const test = {test};
-giveTest(document.getElementById("test"), test, browserStore(test.id));
-</script></body></html>
-"""
+PAGE, SCRIPT = Path(__file__).with_name("page.html"), Path(__file__).with_name("page.js")
+RATES = (16000, 24000, 48000)  # that MP3 allows
 
 
 @dataclass(frozen=True)
 class Sentence:
     """One sentence: as the source and the target said it, and as each system converted it."""
 
-    source: Recording
-    target: Recording
-    converted: Mapping[str, Recording]
+    source: Recording | AnyPath
+    target: Recording | AnyPath
+    converted: Mapping[str, Recording | AnyPath]
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,7 +44,7 @@ class ListeningTest:
     """What listeners get, and the key that says which clip is which."""
 
     content: dict[str, Any]  # holds no system's name
-    key: pd.DataFrame  # clip, system, sentence
+    key: pd.DataFrame  # clip, system, sentence, questions
 
     def __repr__(self) -> str:
         trials = len(self.key) * len(self.content["questions"])
@@ -61,8 +58,23 @@ class ListeningTest:
             refuse_existing(path)
         write_table(self.key, key, overwrite=overwrite)
         with atomic_write(page, overwrite=overwrite) as scratch:
-            script = SCRIPT.read_text("utf-8")
-            scratch.write_text(PAGE.format(script=script, test=json.dumps(self.content)), "utf-8")
+            parts = {"script": SCRIPT.read_text("utf-8"), "test": json.dumps(self.content)}
+            scratch.write_text(PAGE.read_text("utf-8").format(**parts), "utf-8")
+
+
+def read_sentences(source: AnyPath, target: AnyPath, systems: Sequence[AnyPath]) -> list[Sentence]:
+    """The files of one name in every folder, in order of name. A system is named by its folder."""
+    labels = _labels([Path(folder).absolute().name for folder in systems])
+    folders = [source, target, *systems]
+    files = [{partner_key(one.path.name): one.path for one in read_folder(f)} for f in folders]
+    sentences = []
+    for name in sorted(set().union(*files[2:])):
+        if lacking := [str(f) for f, own in zip(folders, files, strict=True) if name not in own]:
+            notify(f"{name}: is left out, since it is not in {' or '.join(lacking)}.")
+        else:
+            said, wanted, *converted = (own[name] for own in files)
+            sentences.append(Sentence(said, wanted, dict(zip(labels, converted, strict=True))))
+    return sentences
 
 
 def design_test(
@@ -73,11 +85,13 @@ def design_test(
         raise VclabError(f"A test needs sentences, and questions from {', '.join(QUESTIONS)}.")
     sounds = {}
     for number, sentence in enumerate(sentences):
-        hidden = {REFERENCE: sentence.target, ANCHOR: anchor(sentence.source)}
-        if hidden.keys() & sentence.converted.keys():
-            raise VclabError(f"No system may be called {ANCHOR!r} or {REFERENCE!r}.")
-        for system, sound in {**sentence.converted, **hidden}.items():
-            sounds[number, system] = level_matched(sound)
+        clips = dict(zip(_labels(sentence.converted), sentence.converted.values(), strict=True))
+        clips |= {REFERENCE: sentence.target, ANCHOR: anchor(_loaded(sentence.source))}
+        sounds |= {(number, system): _loaded(sound) for system, sound in clips.items()}
+    # One rate for all, so that it gives no system away; a high one, so that none loses its top.
+    highest = max(sound.rate for sound in sounds.values())
+    rate = next((rate for rate in RATES if rate >= highest), RATES[-1])
+    sounds = {place: level_matched(sound.resampled(rate)) for place, sound in sounds.items()}
     gain = PEAK / max(np.abs(sound.samples).max() for sound in sounds.values())
 
     # A name comes from the uncompressed sound, which listeners never get. So it tells them
@@ -93,30 +107,51 @@ def design_test(
         "questions": {question: QUESTIONS[question] for question in questions},
         # The reference is another sentence where there is one, so only the voice can match.
         "references": [
-            mp3_address(_delayed(sounds[(number + 1) % len(sentences), REFERENCE]), gain)
+            _address(_delayed(sounds[(number + 1) % len(sentences), REFERENCE]), gain)
             for number in range(len(sentences))
         ],
         "clips": [
-            {"name": names[place], "sentence": place[0], "sound": mp3_address(sounds[place], gain)}
+            {"name": names[place], "sentence": place[0], "sound": _address(sounds[place], gain)}
             for place in places
         ],
     }
     rows = [(names[place], place[1], place[0]) for place in sounds]
-    return ListeningTest(content, pd.DataFrame(rows, columns=["clip", "system", "sentence"]))
+    key = pd.DataFrame(rows, columns=["clip", "system", "sentence"])
+    return ListeningTest(content, key.assign(questions=" + ".join(content["questions"])))
 
 
 def level_matched(sound: Recording) -> Recording:
     """The sound with a root mean square of 1 over its speech."""
     check_usable(sound)
-    sound = replace(sound.resampled(PLAYER_RATE), words=())
+    sound = replace(sound, words=())
     return replace(sound, samples=sound.samples / sound.samples[speech_span(sound)].std())
 
 
 def anchor(source: Recording) -> Recording:
     """The wrong voice, muffled and noisy. It should come last on every question."""
-    return add_noise(source.resampled(2000).resampled(PLAYER_RATE), "pink", snr_db=5)
+    return add_noise(source.resampled(2000).resampled(RATES[0]), "pink", snr_db=5)
 
 
 def _delayed(sound: Recording) -> Recording:
     """With a moment's silence in front, so that its bytes do not point out the hidden reference."""
-    return replace(sound, samples=np.pad(sound.samples, (PLAYER_RATE // 7, 0)))
+    return replace(sound, samples=np.pad(sound.samples, (sound.rate // 7, 0)))
+
+
+def _labels(given: Iterable[object]) -> list[str]:
+    """The systems' names as the key will hold them."""
+    names = [tidied(name) for name in given]
+    if not names or len({*names} - {"", ANCHOR, REFERENCE}) < len(names):
+        raise VclabError(f"A test needs systems with distinct names: {[*names, ANCHOR, REFERENCE]}")
+    return names
+
+
+def _loaded(sound: Recording | AnyPath) -> Recording:
+    check_usable(sound := sound if isinstance(sound, Recording) else load_recording(sound))
+    return sound
+
+
+def _address(sound: Recording, gain: float) -> str:
+    """As MP3 of the best quality: listeners are to judge the system, and not the coding."""
+    file = io.BytesIO()
+    soundfile.write(file, gain * sound.samples, sound.rate, format="MP3", compression_level=0)
+    return f"data:audio/mpeg;base64,{base64.b64encode(file.getvalue()).decode()}"

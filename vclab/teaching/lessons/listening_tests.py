@@ -2,17 +2,12 @@
 
 from vclab.display.style import Picture, new_figure
 from vclab.evaluation.listening.design import Sentence
-from vclab.evaluation.listening.statistics import (
-    PUBLISHED,
-    half_interval,
-    opinion_figure,
-    published_ratings,
-)
+from vclab.evaluation.listening.statistics import half_interval, opinion_figure, published_ratings
 from vclab.teaching import data
 from vclab.teaching.panels import Panel
 from vclab.teaching.widgets import Explorer, choice, slider
 
-SYSTEMS = [*PUBLISHED["naturalness"]]
+QUESTIONS, SYSTEMS = ([*published_ratings()[name].unique()] for name in ("question", "system"))
 
 
 def nmf_paper_sentences(count: int = 2, snr_db: float = 10) -> list[Sentence]:
@@ -87,7 +82,7 @@ def listeners_view(
 def listeners_widget() -> Explorer:
     return Explorer(
         listeners_view,
-        question=choice("Question", PUBLISHED),
+        question=choice("Question", QUESTIONS),
         first=choice("First", SYSTEMS),
         second=choice("Second", SYSTEMS, SYSTEMS[1]),
     )
