@@ -74,11 +74,6 @@ def read_speaker(
     return screened.speech
 
 
-def well_paired(sources: list[Features], targets: list[Features]) -> list[Features]:
-    """The sources that `screen_pairs` keeps."""
-    return screen_pairs(sources, targets)[0]
-
-
 def screen_pairs(
     sources: list[Features], targets: list[Features]
 ) -> tuple[list[Features], list[Features]]:

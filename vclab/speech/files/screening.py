@@ -7,7 +7,6 @@ import numpy as np
 from scipy import ndimage
 
 from vclab.algorithms.alignment import align
-from vclab.speech.detection import estimate_snr_db
 from vclab.speech.features import Features
 from vclab.speech.files.surroundings import has_music, is_reverberant
 from vclab.speech.pairing import LONGEST_SENTENCE_SECONDS, pair_up, sentence_keys
@@ -70,11 +69,6 @@ def shortage(speech: Sequence[Features], speaker: str) -> str | None:
         f"{speaker}: has {seconds:.1f} s of usable speech, and training needs "
         f"{LEAST_SPEECH_SECONDS:.0f} s at the very least. Record about twenty sentences."
     )
-
-
-def snr_db(features: Features) -> float:
-    """How far the speech stands above the pauses, in dB."""
-    return estimate_snr_db(features.power, features.is_speech)
 
 
 def speech_seconds(speech: Sequence[Features]) -> float:
