@@ -147,6 +147,28 @@ def test_a_rerun_over_finished_files_looks_at_each_a_few_times(tmp_path, monkeyp
     assert 200 < len(calls) < 20 * 200
 
 
+def test_a_class_of_ones_own_trains_and_converts(vclab, model_and_take, sentences, tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from dataclasses import dataclass
+
+@dataclass(frozen=True)
+class Same:
+    @classmethod
+    def fit(cls, speech):
+        return cls()
+
+    def convert(self, source):
+        return source
+""")
+    system, model, take = f"{tmp_path}/mine.py:Same", tmp_path / "same.npz", model_and_take[1]
+    voice = copies(sentences.target_train[:4], tmp_path / "voice")
+    assert vclab("train", system, "--source", voice, "--target", voice, "-o", model) == 0
+    assert vclab("convert", model, take, "-o", tmp_path / "out") == 1
+    assert "Same" in vclab.err
+    assert vclab("convert", model, take, "-o", tmp_path / "out", "--system", system) == 0
+    assert load_recording(tmp_path / "out/a.wav").samples.any()
+
+
 def test_video_in_gives_video_out_on_request(vclab, model_and_take, digits, tmp_path):
     model, take = model_and_take
     clip = digits.development[0][0].path
@@ -165,10 +187,11 @@ def test_video_in_gives_video_out_on_request(vclab, model_and_take, digits, tmp_
         ("train nmf --corpus timit", "no corpus 'timit'"),
         ("train nmf --corpus bundled --preset loud", "no preset 'loud'"),
         ("train nmf --corpus bundled --set beta=3", "no setting 'beta'"),
-        ("train nmf --corpus bundled --set sparsity=lots", "sparsity takes float"),
-        ("train nmf --corpus bundled --set sparsity=-1", "not negative"),
+        ("train nmf --corpus bundled --set sparsity=lots", "sparsity should be a valid number"),
+        ("train nmf --corpus bundled --set sparsity=-1", "greater than or equal to 0"),
         ("train nmf --target .", "needs the source"),
         ("train nmf --source nowhere --target nowhere", "nowhere: is not a folder"),
+        ("convert a.npz a.wav --system nmf", "takes FILE.py:Class"),
         ("convert missing.npz a.wav", "missing.npz: cannot be read"),
     ],
 )
@@ -193,7 +216,8 @@ def test_demo_writes_sound_and_a_self_contained_page(vclab, tmp_path, monkeypatc
     assert "synthetic" in page
     assert "synthetic" in vclab.out
     assert "neural-exemplar is left out" in vclab.out
-    assert page.count("<audio") == len(list(tmp_path.glob("*.wav"))) == 10
+    assert page.count("<audio") == 20
+    assert len(list(tmp_path.glob("clean/audio/joint-gmm/*.wav"))) == 2
     assert page.count('src="') == page.count('src="data:')
 
 

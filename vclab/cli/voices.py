@@ -50,7 +50,8 @@ def check(
 @app.command()
 def train(
     method: Annotated[
-        str, Argument(help="nmf, joint-gmm, target-gmm, model-mapping or neural-exemplar")
+        str,
+        Argument(help="nmf, joint-gmm, target-gmm, model-mapping, neural-exemplar, FILE.py:Class"),
     ],
     output: Annotated[str, Option("-o", "--output", metavar="MODEL", help="The .npz to write.")],
     target: Annotated[Path | None, Option(metavar="DIR", help="The voice to convert to.")] = None,
@@ -72,6 +73,7 @@ def train(
     from vclab.speech.settings import Speaker
     from vclab.support.files import destination, refuse_existing
     from vclab.systems import training
+    from vclab.systems.naming import named_system
 
     file = destination(output)
     if output.endswith(("/", "\\")) or file.is_dir():
@@ -81,7 +83,7 @@ def train(
     if not overwrite:
         refuse_existing(output)
     model = training.train(
-        method,
+        named_system(method),
         source=source,
         target=target,
         corpus=corpus,
@@ -94,7 +96,7 @@ def train(
     )
     model.save(output, overwrite=overwrite)
     synthetic = ", from synthetic voices" if corpus and corpus.startswith("bundled") else ""
-    print(f"Wrote {output}: {method}, preset {preset}, {model.system.summary}{synthetic}")
+    print(f"Wrote {output}: {model.summary}{synthetic}")
 
 
 @app.command()
@@ -103,6 +105,11 @@ def convert(
     inputs: Annotated[list[Path], Argument(help="Audio or video files, or folders of them.")],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Gets <stem>.wav.")],
     video: Annotated[bool, Option("--video", help="Give a video its picture back.")] = False,
+    semitones: Annotated[float | None, Option(help="Raise the pitch, or lower it.")] = None,
+    keep_melody: Annotated[bool, Option("--keep-melody", help="Keep sung intervals.")] = False,
+    system: Annotated[
+        str | None, Option(metavar="FILE.py:Class", help="The class of a system of your own.")
+    ] = None,
     changes: Changes = None,
     lips: Lips = True,
     mouth_box: MouthBox = None,
@@ -116,11 +123,16 @@ def convert(
     from vclab.speech.settings import Speaker
     from vclab.systems.batch import convert_files
     from vclab.systems.model import load
+    from vclab.systems.naming import named_system
 
     if output.is_file() or (output.suffix.lower() in LOSSLESS | CODECS and not output.exists()):
         raise VclabError(f"{output}: -o takes a folder, which gets a file for each input.")
+    if isinstance(own_class := named_system(system) if system else None, str):
+        raise VclabError(f"--system takes FILE.py:Class, not {system!r}. A model knows its method.")
+    settings = parsed(changes) | ({"keep_melody": True} if keep_melody else {})
+    settings |= {} if semitones is None else {"semitones": semitones}
     outcomes = convert_files(
-        load(model).adjusted(**parsed(changes)),
+        load(model, system=own_class).adjusted(**settings),
         inputs,
         output,
         overwrite=overwrite,

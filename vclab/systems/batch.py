@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from vclab.corpora.folder import media_files
 from vclab.speech.files.containers import main_track, opened
-from vclab.speech.files.writing import VIDEO_CODECS, save_recording
+from vclab.speech.files.writing import VIDEO_CODECS
 from vclab.speech.pairing import partner_key
 from vclab.support.errors import VclabError
 from vclab.support.files import destination, refuse_existing
@@ -47,9 +46,7 @@ def convert_files(
                 )
             if not overwrite:
                 refuse_existing(output)
-            result = model.convert(file, **options)
-            filmed = replace(result.recording, video=result.source.recording.video)
-            save_recording(filmed, output, overwrite=overwrite)
+            model.convert(file, **options).save(output, overwrite=overwrite)
         except (VclabError, OSError) as error:
             yield _named(error, file)
         else:
