@@ -138,6 +138,14 @@ def test_deep_voices_and_children_are_tracked_with_no_setting(pair, pitch_hz):
     assert np.isclose(analyse(voice).f0[voiced], f0[voiced], rtol=0.06).mean() > 0.7
 
 
+@pytest.mark.parametrize("drone_hz", [60, 72])
+def test_a_faint_drone_does_not_set_the_pitch_range(speech, drone_hz):
+    drone = np.sin(2 * np.pi * drone_hz * np.arange(len(speech.samples)) / speech.rate)
+    droning = replace(speech, samples=speech.samples + 0.02 * speech.samples.std() * drone)
+    wanted = estimate_pitch_range([speech])
+    assert estimate_pitch_range([droning]) == pytest.approx(wanted, rel=0.1)
+
+
 def test_a_pitch_range_given_by_hand_is_used(speech):
     f0 = analyse(speech, speaker=Speaker(pitch_range_hz=(300, 600))).f0
     assert np.median(analyse(speech).f0) < 260 < np.median(f0[f0 > 0])

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+from scipy import fft, ndimage
 
 from vclab.speech import world
 from vclab.speech.files.cleaning import cleaned
 from vclab.speech.passages import main_passage, runs
 from vclab.speech.recording import Recording
 from vclab.speech.settings import WIDEST_PITCH_RANGE_HZ, Analysis
+from vclab.speech.spectrum import magnitude_spectrum
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
-SURVEY = Analysis(rate=8000, hop_seconds=0.01)
+SURVEY = Analysis(rate=8000, hop_seconds=0.01, window_seconds=0.07)
 SURVEY_FILES, SURVEY_SECONDS = 8, 30
 NOTE_SECONDS = 0.2
 LOST_SECONDS = 0.3  # no consonant is loud for this long
@@ -52,7 +53,30 @@ def _survey(recording: Recording) -> Array:
     middle, reach = int(np.abs(samples).argmax()), SURVEY_SECONDS * SURVEY.rate // 2
     samples = samples[max(middle - reach, 0) : middle + reach]
     f0 = world.track_pitch(samples, SURVEY, WIDEST_PITCH_RANGE_HZ)
-    return f0[(f0 > 0) & _is_loud(_power(samples, SURVEY) * ~_is_held(f0, SURVEY))]
+    strongest = _strongest_pitch(samples)
+    held = _is_held(f0 * np.isclose(f0, strongest, rtol=0.2), SURVEY)
+    loud = _is_loud(_power(samples, SURVEY) * ~held)
+    heard, check = (pitch[loud & (pitch > 0)] for pitch in (f0, strongest))
+    if len(check) < max(10, len(heard) / 2):
+        return heard
+    # DIO prefers the cleanest tone, even if that is a faint hum or a single harmonic.
+    agrees = len(heard) >= 10 and 0.75 < np.median(heard) / np.median(check) < 1.33
+    return heard if agrees else check
+
+
+def _strongest_pitch(samples: Array) -> Array:
+    """A rough F0, (frames,), by YIN (de Cheveigné and Kawahara, 2002) on the band below 1 kHz."""
+    lowest_hz, highest_hz = WIDEST_PITCH_RANGE_HZ
+    power = magnitude_spectrum(samples, SURVEY) ** 2
+    power /= 1 + (np.linspace(0, SURVEY.rate / 2, power.shape[1]) / highest_hz) ** 8
+    window = magnitude_spectrum(np.ones(SURVEY.rate), SURVEY)[50] ** 2
+    lags = np.arange(1, round(SURVEY.rate / lowest_hz) + 1)
+    alike = fft.irfft(power)[:, : len(lags) + 1] / fft.irfft(window)[: len(lags) + 1] + 1e-30
+    unlike = np.maximum(1 - alike[:, 1:] / alike[:, :1], 1e-6)
+    unlike *= lags / unlike.cumsum(axis=1)
+    least = unlike.min(axis=1, keepdims=True)
+    dips = (unlike < least + 0.1) & (unlike <= ndimage.minimum_filter1d(unlike, 3))
+    return SURVEY.rate / lags[dips.argmax(axis=1)] * (least[:, 0] < 0.25)
 
 
 def _range_around(pitch_hz: float) -> tuple[float, float]:
