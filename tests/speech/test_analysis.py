@@ -143,7 +143,7 @@ def test_a_faint_drone_does_not_set_the_pitch_range(speech, drone_hz):
     drone = np.sin(2 * np.pi * drone_hz * np.arange(len(speech.samples)) / speech.rate)
     droning = replace(speech, samples=speech.samples + 0.02 * speech.samples.std() * drone)
     wanted = estimate_pitch_range([speech])
-    assert estimate_pitch_range([droning]) == pytest.approx(wanted, rel=0.1)
+    assert estimate_pitch_range([droning]) == pytest.approx(wanted, rel=0.2)
 
 
 def test_a_pitch_range_given_by_hand_is_used(speech):

@@ -1,11 +1,16 @@
+import shutil
+
+import cv2
 import numpy as np
 import pytest
 from scipy import ndimage
 
 from tests.media import write_media
 from vclab import VclabError
+from vclab.speech.features import analyse, with_lips
 from vclab.speech.files.media import load_recording, read_pictures
 from vclab.speech.recording import Box
+from vclab.speech.video import mouth
 from vclab.speech.video.lips import lip_coefficients, lips_at, rebuild_lips
 from vclab.speech.video.mouth import MouthTrack, track_mouth
 
@@ -30,6 +35,64 @@ def test_the_box_follows_a_moving_head_through_missed_pictures(face, tmp_path):
     assert np.abs(slip - slip.mean(axis=0)).max() < 3
     assert np.abs(np.diff(slip[:19], axis=0)).max() < 0.5
     assert np.median(track.crops, axis=0).mean(axis=1).argmin() == pytest.approx(40, abs=4)
+
+
+def refilmed(face, *, shift=0, tilt=0, scale=1):
+    height, width = face.shape
+    move = cv2.getRotationMatrix2D((width / 2, height / 2), tilt, scale)
+    move[0, 2] += shift
+    return cv2.warpAffine(face, move, (width + 100, height + 20), borderMode=cv2.BORDER_REPLICATE)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({}, {"shift": 100}),
+        ({}, {"shift": 30}),
+        ({}, {"scale": 0.6}),
+        ({}, {"tilt": 30}),
+        ({"tilt": -30}, {"tilt": -30}),
+        ({"tilt": 15}, {"tilt": 15}),
+    ],
+)
+def test_crops_stay_the_same_across_a_cut_and_under_a_tilt(face, tmp_path, before, after):
+    wanted = track_mouth(filmed(tmp_path, [refilmed(face)] * 5)).crops[0]
+    pictures = [refilmed(face, **before)] * 13 + [refilmed(face, **after)] * 12
+    track = track_mouth(filmed(tmp_path, pictures))
+    assert track.sees_mouth.all()
+    assert min(np.corrcoef(one.ravel(), wanted.ravel())[0, 1] for one in track.crops) > 0.85
+
+
+@pytest.mark.parametrize("hidden", [np.s_[:], np.s_[140:]], ids=["face", "mouth"])
+def test_a_hidden_mouth_is_marked_frame_by_frame(face, speech, tmp_path, hidden):
+    pictures = np.array([face] * 45)
+    pictures[12:27, hidden] = np.linspace(90, 200, face.shape[1])
+    samples = speech.resampled(16000).samples[None, :24000]
+    path = write_media(tmp_path / "clip.mp4", samples, pictures=pictures, times=np.arange(45) / 30)
+    features = with_lips(analyse(load_recording(path)))
+    assert np.isfinite(features.lips).all()
+    lost = features.times[~features.sees_mouth]
+    np.testing.assert_allclose([lost[0], lost[-1], len(lost) * 0.005], [0.4, 0.9, 0.5], atol=0.07)
+    assert not features.with_f0(features.f0).sees_mouth.any()
+
+
+def test_the_detector_loads_from_a_folder_with_any_name(face, tmp_path, monkeypatch):
+    folder = tmp_path / "Zoë 声"
+    folder.mkdir()
+    for known in mouth.CASCADE_FOLDERS:
+        for cascade in known.glob("*frontalface_alt2.xml"):
+            shutil.copy(cascade, folder)
+    monkeypatch.setattr(mouth, "CASCADE_FOLDERS", [folder])
+    assert mouth.follow_face(filmed(tmp_path, [face] * 5))[1].all()
+
+
+def test_parted_lips_are_centred_whichever_is_darker():
+    rows = []
+    for upper, lower in [(60, 70), (70, 60)]:
+        patch = np.full((80, 160), 180.0)
+        patch[34:38, 55:105], patch[38:42, 55:105], patch[42:46, 55:105] = upper, 150, lower
+        rows.append(mouth._lip_line(patch)[1])
+    np.testing.assert_allclose(rows, 39.5, atol=2)
 
 
 def test_no_face_is_an_error_that_a_box_set_by_hand_cures(tmp_path):

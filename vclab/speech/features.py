@@ -199,7 +199,9 @@ def with_lips(features: Features) -> Features:
 
     if features.recording.video is None:
         raise VclabError(f"{features.recording.name}: has no video to take lips from.")
-    return replace(features, lips=lips_at(track_mouth(features.recording.video), features.times))
+    track = track_mouth(features.recording.video)
+    lost = np.interp(features.times, track.times, ~track.sees_mouth) > 0
+    return replace(features, lips=lips_at(track, features.times), mouth_lost=lost)
 
 
 def synthesise(features: Features, aperiodicity: Array) -> Recording:
