@@ -44,7 +44,8 @@ def load_recording(path: AnyPath, *, mouth_box: Box | None = None) -> Recording:
             raise VclabError(f"{path}: holds no samples. Record or copy it again.")
         decoder.report_losses()
         filmed = main_track(container.streams.video) is not None
-    rate, pieces = max(rate for _, rate in parts), []
+    rate = max(rate for _, rate in parts)
+    pieces: list[Array] = []
     for own_rate, run in itertools.groupby(parts, lambda part: part[1]):
         own = [samples for samples, _ in run]
         pieces += own if own_rate == rate else [soxr.resample(np.concatenate(own), own_rate, rate)]

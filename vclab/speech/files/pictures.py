@@ -23,7 +23,8 @@ def read_pictures(video: Video) -> Iterator[tuple[float, Array]]:
     stored: deque[Any] = deque()  # AVI has no timestamps but the order of its packets
     with opened(video.path) as container:
         is_avi = container.format.name == "avi"
-        for packet in container.demux(main_track(container.streams.video)):
+        packets: Any = container.demux(main_track(container.streams.video))
+        for packet in packets:
             stored.append(packet.dts)
             with suppress(av.FFmpegError):  # a player, too, passes over a damaged picture
                 for frame in packet.decode():
