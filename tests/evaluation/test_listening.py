@@ -153,7 +153,16 @@ def test_the_key_and_answers_of_version_0_1_merge(caplog):
     similarity = ratings[ratings.question == "similarity"].groupby("system").score.agg(list)
     assert similarity.to_dict() == {"m²": [2, 3], "m2": [3, 5], REFERENCE: [5, 2], ANCHOR: [1]}
     assert "made-up 007 did not finish, and counts with 3 of 8" in caplog.text
-    assert len(ratings) == 11
+    assert ratings.sentence.tolist() == [0] * 11
+
+
+def test_an_empty_file_or_a_spreadsheets_error_is_named(tmp_path, caplog):
+    assert len(merged(tmp_path, CLEAN.splitlines()[0], CLEAN)) == 2
+    assert "0.csv: holds no answers" in caplog.text
+    answers = pd.read_csv(io.StringIO(CLEAN)).assign(score=[4, "#DIV/0!"])
+    answers.to_excel(tmp_path / "a.xlsx")
+    with pytest.raises(VclabError, match="xlsx, line 3: the score"):
+        merge_answers(tmp_path, KEY)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ class Recorder(anywidget.AnyWidget):
         with TemporaryDirectory() as scratch:
             (take := Path(scratch) / "take").write_bytes(content)
             try:
-                recording = replace(load_recording(take), name="The take")
+                recording = replace(load_recording(take), name=f"{name or 'free'}.wav")
             except VclabError:
                 raise VclabError("The take holds no sound. Record it again.") from None
         check_has_speech(analyse(recording))

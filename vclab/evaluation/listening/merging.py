@@ -84,4 +84,4 @@ def _read_key(key: Key) -> pd.DataFrame:
         raise VclabError(f"{name} lacks the systems' names. Use the key that came with the page.")
     if key["clip"].duplicated().any():
         raise VclabError(f"{name} lists a clip twice. Use the key that came with the page.")
-    return key.assign(system=systems)
+    return key.assign(system=systems, sentence=pd.to_numeric(key.sentence, errors="coerce"))

@@ -12,6 +12,7 @@ import pandas as pd
 
 from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write
+from vclab.support.notices import notify
 from vclab.support.types import AnyPath
 
 QUESTIONS = {
@@ -59,7 +60,7 @@ def _readings(path: Path) -> Iterator[list[list[str]]]:
     try:
         if path.suffix.lower() == ".xlsx":
             sheets = pd.read_excel(path, None, header=None, na_filter=False, engine="openpyxl")
-            yield from (sheet.astype(str).to_numpy().tolist() for sheet in sheets.values())
+            yield from (one.map(str).to_numpy().tolist() for one in sheets.values())
         else:
             text = path.read_text("utf-8-sig")
             for delimiter in ",;\t":
@@ -67,7 +68,7 @@ def _readings(path: Path) -> Iterator[list[list[str]]]:
     except OSError as error:
         raise VclabError(f"{path}: cannot be read ({error.strerror}).") from error
     except (UnicodeDecodeError, BadZipFile, KeyError, csv.Error):
-        raise VclabError(f"{path}: is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+        raise VclabError(f"{path}: is damaged or not UTF-8. Save it as 'CSV UTF-8'.") from None
 
 
 def _as_written(column: pd.Series) -> pd.Series:
@@ -85,6 +86,8 @@ def folded(text: str) -> str:
 def read_answers(path: AnyPath) -> pd.DataFrame:
     """One file of answers: listener, clip, question, score."""
     answers = read_table(path, ANSWER_COLUMNS)[ANSWER_COLUMNS]
+    if answers.empty:
+        notify(f"{path}: holds no answers.")
     for line, row in answers.iterrows():
         if not (row.listener and row["clip"] and row.question):
             raise VclabError(f"{path}, line {line}: is not a whole answer. Mend or delete it.")
