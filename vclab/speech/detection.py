@@ -51,11 +51,6 @@ def estimate_snr_db(power: Array, is_speech: Array) -> float:
     return float(decibels(1 - noise) - decibels(noise))
 
 
-def cleanliness(power: Array, is_speech: Array) -> float:
-    """0 at an SNR of 15 dB or less, rising to 1 at 25 dB. Lesson 12."""
-    return float(np.interp(estimate_snr_db(power, is_speech), [15, 25], [0, 1]))
-
-
 def _stands_out(bands: Array, audible: Array, analysis: Analysis) -> Array:
     bands = ndimage.uniform_filter1d(bands.astype(float), analysis.frames_in(0.05), axis=0)
     level_db = decibels(bands.mean(axis=1))

@@ -176,7 +176,7 @@ def _tilt(picture: Array, face: Array, guess: float) -> float:
 
 def _is_jump(changes: Array, size: float) -> Array:
     """Which changes of a face's x, y, width and tilt, (n, 4), exceed the detector's jitter."""
-    return (np.abs(changes) > [0.1 * size, 0.1 * size, 0.2 * size, 5]).any(axis=1)
+    return (np.abs(changes) / [0.1 * size, 0.1 * size, 0.2 * size, 5]).max(axis=1) > 1
 
 
 def _head_movement(before: Array, after: Array, face: Array) -> Array | None:
