@@ -56,7 +56,7 @@ def test_the_page_resumes_and_hands_back_every_answer(firefox, speech, tmp_path)
             find(firefox, "button", "Go on as Zoë (1 of 3").click()
     text = unquote(find(firefox, "a", "Download").get_attribute("href").partition(",")[2])
     (tmp_path / "answers.csv").write_bytes(text.encode())
-    assert merge_answers(tmp_path / "answers.csv", test.key).score.tolist() == [1, 2, 3]
+    assert sorted(merge_answers(tmp_path / "answers.csv", test.key).score) == [1, 2, 3]
 
 
 def test_a_take_outlasts_a_restart_and_a_reload(firefox, lab):

@@ -47,7 +47,7 @@ def downloaded(page, folder):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download your answers").press("Enter")
     download.value.save_as(path := folder / "answers" / download.value.suggested_filename)
-    return merge_answers(path, folder / "key.csv")
+    return read_answers(path)
 
 
 def test_the_page_is_blind_resumes_after_a_reload_and_hands_back_a_file(page, exported, tmp_path):
@@ -72,7 +72,8 @@ def test_the_page_is_blind_resumes_after_a_reload_and_hands_back_a_file(page, ex
     assert page.get_by_text(f"Thank you, {AWKWARD_NAME}.").is_visible()
     assert page.get_by_text("hand in the file").is_visible()
     assert page.locator("img").count() == 0
-    ratings = downloaded(page, tmp_path)
+    downloaded(page, tmp_path)
+    ratings = merge_answers(tmp_path / "answers", tmp_path / "key.csv")
     assert set(ratings.listener) == {AWKWARD_NAME}
     assert ratings.groupby("system").score.sum().tolist() == [4] * 4
 
@@ -84,7 +85,7 @@ def test_each_listener_has_an_order_of_their_own(page, exported, tmp_path):
         sign_in(page, name)
         for _ in range(2):
             answer(page, "3 fair")
-        orders.add(str(downloaded(page, tmp_path)[["question", "system"]]))
+        orders.add(str(downloaded(page, tmp_path)[["question", "clip"]]))
     assert len(orders) > 1
 
 

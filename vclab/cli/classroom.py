@@ -20,7 +20,7 @@ def make(
     systems: Annotated[list[Path], Argument(help="A folder of converted files for each system.")],
     source: Annotated[Path, Option(metavar="DIR", help="The files before conversion.")],
     target: Annotated[Path, Option(metavar="DIR", help="The target saying the same.")],
-    question: Annotated[list[str], Option(help="Or 'noise suppression'.")] = QUESTIONS,
+    question: Annotated[list[str], Option(help="To ask; also 'noise suppression'.")] = QUESTIONS,
     page: Path = Path("listening-test.html"),
     key: Path = KEY,
     overwrite: Overwrite = False,

@@ -23,7 +23,7 @@ class ListeningBooth(anywidget.AnyWidget):
 
     _esm = SCRIPT.read_text("utf-8")
     test = traitlets.Dict().tag(sync=True)
-    runs = traitlets.List().tag(sync=True)  # (listener, answers), for the page to offer
+    runs = traitlets.List[Any]().tag(sync=True)  # (listener, answers), for the page to offer
     folder_name = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, test: ListeningTest, folder: AnyPath = "practice") -> None:

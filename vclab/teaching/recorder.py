@@ -30,7 +30,7 @@ class Recorder(anywidget.AnyWidget):
     """
 
     _esm = Path(__file__).with_name("recorder.js").read_text("utf-8")
-    prompts = traitlets.List().tag(sync=True)  # (name, text)
+    prompts = traitlets.List[Any]().tag(sync=True)  # (name, text)
     files = traitlets.Dict().tag(sync=True)  # each sentence's takes; "" has the free ones
     owner = traitlets.Unicode().tag(sync=True)  # whose unsaved takes the browser may send here
     converts = traitlets.Bool().tag(sync=True)

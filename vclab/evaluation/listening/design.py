@@ -83,7 +83,7 @@ def design_test(
     """Add a hidden reference and a hidden anchor to each sentence, match levels, and hide names."""
     if not sentences or not questions or not set(questions) <= QUESTIONS.keys():
         raise VclabError(f"A test needs sentences, and questions from {', '.join(QUESTIONS)}.")
-    sounds = {}
+    sounds: dict[tuple[int, str], Recording] = {}
     for number, sentence in enumerate(sentences):
         clips = dict(zip(_labels(sentence.converted), sentence.converted.values(), strict=True))
         clips |= {REFERENCE: sentence.target, ANCHOR: anchor(_loaded(sentence.source))}
@@ -117,7 +117,7 @@ def design_test(
     }
     rows = [(names[place], place[1], place[0]) for place in sounds]
     key = pd.DataFrame(rows, columns=["clip", "system", "sentence"])
-    return ListeningTest(content, key.assign(questions=" + ".join(content["questions"])))
+    return ListeningTest(content, key.assign(questions=" + ".join(questions)))
 
 
 def level_matched(sound: Recording) -> Recording:

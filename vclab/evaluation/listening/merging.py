@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from vclab.support.errors import VclabError
 from vclab.support.notices import notify
 from vclab.support.types import AnyPath
 
-Key = AnyPath | pd.DataFrame
+Key: TypeAlias = AnyPath | pd.DataFrame
 LITTER = (".", "~$", "__MACOSX")  # how the names of editors' and archivers' own files start
 
 
@@ -43,7 +44,7 @@ def merge_answers(
             f"{' and '.join(own.file.unique())}: {name!r} gives one clip two scores. "
             "Remove the earlier run or, if these are two people, rename one in the file."
         )
-    ratings = answers.merge(clips, on="clip")
+    ratings = clips.merge(answers).sort_values("question", kind="stable", ignore_index=True)
     _call_roll(ratings, len(clips))
     return ratings[["listener", "question", "system", "sentence", "score"]]
 
