@@ -34,6 +34,7 @@ include_patterns = [
     "book/index.md",
     "docs/*.md",
     "notebooks/*.ipynb",
+    "notebooks/assignments/*.ipynb",
     "build/api/*.rst",
 ]
 html_theme = "furo"

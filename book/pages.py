@@ -32,7 +32,7 @@ def statements(cell: NotebookNode) -> list[ast.stmt]:
 
 @dataclass(frozen=True)
 class WidgetCell:
-    """A cell that ends by making a widget."""
+    """A cell that ends by making a widget and showing it."""
 
     index: int
     call: ast.Call
@@ -63,11 +63,15 @@ def widget_cells(cells: list[NotebookNode]) -> Iterator[WidgetCell]:
     for index, cell in enumerate(cells):
         code += (own := statements(cell))
         match own:
-            case [*_, ast.Expr(ast.Call(function) as call)] if ast.unparse(function).endswith(
-                ("_widget", "Explorer", BOOTH)
-            ):
-                prose = itertools.takewhile(lambda one: one.cell_type != "code", cells[index + 1 :])
-                yield WidgetCell(index, call, code[:-1], "\n\n".join(one.source for one in prose))
+            case [*_, ast.Expr(ast.Call() as call)]:
+                above = code[:-1]
+            case [*_, ast.Assign(value=ast.Call() as call), ast.Expr(ast.Name())]:
+                above = code[:-2]
+            case _:
+                continue
+        if ast.unparse(call.func).endswith(("_widget", "Explorer", BOOTH)):
+            prose = itertools.takewhile(lambda one: one.cell_type != "code", cells[index + 1 :])
+            yield WidgetCell(index, call, above, "\n\n".join(one.source for one in prose))
 
 
 def static_widget(cell: WidgetCell, media: Media, budget: Budget) -> str:

@@ -9,7 +9,7 @@ from book.pages import widget_cells
 from vclab import VclabError
 from vclab.teaching.lessons import widget_makers
 from vclab.teaching.panels import Panel
-from vclab.teaching.widgets import Explorer, extremes, slider
+from vclab.teaching.widgets import PLACEHOLDER, Explorer, extremes, slider
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
@@ -39,6 +39,15 @@ def test_the_numbers_that_a_lesson_says_to_try_are_on_its_widget(path, tmp_path,
             tasks = re.findall(r"^\d\. .*", cell.text.partition("<details>")[0], re.MULTILINE)
             for phrase in filter(numbers_in, bold_phrases(" ".join(tasks))):
                 assert any(named_by(phrase, control) for control in sliders), phrase
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_the_book_finds_every_widget_that_needs_no_microphone(path):
+    cells = nbformat.read(path, 4).cells
+    found = {cell.index for cell in widget_cells(cells)}
+    for index, cell in enumerate(cells):
+        if PLACEHOLDER in str(cell.get("outputs")) and index not in found:
+            assert "your_own_voice" in path.name, cell.source
 
 
 def test_a_widget_is_busy_remembers_and_shows_an_error_in_place():
