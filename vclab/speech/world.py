@@ -50,7 +50,12 @@ def pitch_and_envelope(
 ) -> tuple[Array, Array]:
     """F0 in Hz, (frames,), and the power envelope by CheapTrick, (frames, 513). Lesson 01."""
     f0 = track_pitch(samples, analysis, range_hz)
-    return f0, _frame_by_frame(pyworld.cheaptrick, samples, analysis.rate, f0, analysis)
+    return f0, envelope(samples, f0, analysis)
+
+
+def envelope(samples: Array, f0: Array, analysis: Analysis) -> Array:
+    """The power envelope, (frames, 513), of a sound whose pitch is known."""
+    return _frame_by_frame(pyworld.cheaptrick, samples, analysis.rate, f0, analysis)
 
 
 def aperiodicity(samples: Array, f0: Array, analysis: Analysis) -> Array:

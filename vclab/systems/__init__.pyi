@@ -18,10 +18,10 @@ from .papers.nmf import rebuild as rebuild
 from .papers.target_gmm import TargetGmm as TargetGmm
 from .presets import PRESETS as PRESETS
 from .rendering import restore_variance as restore_variance
-from .rendering import with_source_detail as with_source_detail
 from .si.classifier import phone_evidence as phone_evidence
 from .si.encoder import encode as encode
 from .si.model import load_si_model as load_si_model
 from .si.units import PHONES as PHONES
+from .source_detail import with_source_detail as with_source_detail
 from .training import train as train
 from .training_speech import TrainingSpeech as TrainingSpeech

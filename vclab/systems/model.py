@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from vclab.speech.denoising import Denoiser, analysed_again, shipped_denoiser
 from vclab.speech.features import Features, analyse, check_has_speech, with_lips
 from vclab.speech.files.media import load_recording
 from vclab.speech.files.screening import concerns
@@ -18,7 +19,8 @@ from vclab.systems import model_files
 from vclab.systems.conversion import Conversion
 from vclab.systems.interface import Converted, System
 from vclab.systems.presets import Preset
-from vclab.systems.rendering import Rendering, render
+from vclab.systems.refiltering import at_full_band
+from vclab.systems.rendering import CLEAN_DB, Original, Rendering, render
 from vclab.systems.voice import Voice
 
 
@@ -30,6 +32,7 @@ class Model:
     system: System
     voice: Voice
     uses_lips: bool
+    denoiser: Denoiser | None = None  # from its file, so that it sounds as it did
 
     def __repr__(self) -> str:
         return f"<Model {self.summary}>"
@@ -59,7 +62,7 @@ class Model:
     ) -> Conversion:
         """Say `speech` in the target's voice. With `lips=False`, any video is ignored."""
         if isinstance(speech, Features):
-            source = speech if lips else replace(speech, lips=None)
+            source, speech = speech if lips else replace(speech, lips=None), speech.recording
         else:
             speech = speech if isinstance(speech, Recording) else load_recording(speech)
             if speech.video and mouth_box:
@@ -67,9 +70,11 @@ class Model:
             source = self.analyse(speech, lips=lips, speaker=speaker)
         for concern in concerns(check_has_speech(source)):
             notify(concern)
-        converted = self.map(source)
-        features, recording = render(converted.features, source, self.voice, self.rendering)
-        recording = replace(recording, video=source.recording.video)
+        heard, original = self._prepared(source, speech, speaker)
+        converted = self.map(heard)
+        features, recording = render(
+            converted.features, heard, self.voice, self.rendering, original
+        )
         return Conversion(source, features, recording, converted.details)
 
     def analyse(
@@ -109,8 +114,23 @@ class Model:
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> None:
         """Write one `.npz` file, which `vclab.load` reads."""
-        contents = model_files.Contents(self.preset, self.system, self.voice, self.uses_lips)
+        denoiser = self.denoiser or (shipped_denoiser() if self.rendering.denoise else None)
+        contents = model_files.Contents(
+            self.preset, self.system, self.voice, self.uses_lips, denoiser
+        )
         model_files.write(contents, path, overwrite=overwrite)
+
+    def _prepared(
+        self, source: Features, original: Recording, speaker: Speaker | None
+    ) -> tuple[Features, Original]:
+        rendering, features = self.rendering, source
+        sound = (
+            at_full_band(source, original) if rendering.vocoder == "refilter" else source.recording
+        )
+        if rendering.denoise and source.snr_db < CLEAN_DB:
+            sound = (self.denoiser or shipped_denoiser()).denoised(sound)
+            features = analysed_again(source, sound, speaker)
+        return features, Original(sound, source.snr_db, original.rate)
 
     def _checked(self, source: Features) -> Converted[Any]:
         result = self.system.convert(source, **self.preset.settings_of(self.preset.system.convert))

@@ -4,6 +4,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple
 
 from vclab.algorithms.regression import Regression
+from vclab.speech.denoising import Denoiser
 from vclab.speech.pitch import PitchStatistics
 from vclab.support.errors import VclabError
 from vclab.support.settings import checked
@@ -16,6 +17,7 @@ from vclab.systems.voice import Voice
 
 LAYOUTS: storage.Layouts = {
     **si.LAYOUTS,
+    "denoiser": (Denoiser, "weights:N biases:N"),
     "pitch": (PitchStatistics, "mean deviation"),
     "voice": (Voice, "pitch timbre_variance:C aperiodicity:513"),
     "regression": (Regression, "source:K slopes:K,X,Y target_means:K,Y variances:K,Y"),
@@ -43,15 +45,16 @@ class Contents(NamedTuple):
     system: Any
     voice: Voice
     uses_lips: bool
+    denoiser: Denoiser | None
 
 
 def write(contents: Contents, path: AnyPath, *, overwrite: bool) -> None:
     """A system of the user's is stored as a table of its attributes."""
-    preset, system, voice, uses_lips = contents
+    preset, system, voice, uses_lips, denoiser = contents
     if type(system) not in {kind for kind, _ in LAYOUTS.values()}:
         names = [one.name for one in fields(system)] if is_dataclass(system) else vars(system)
         system = {name: getattr(system, name) for name in names}
-    parts = {"system": system, "voice": voice, "uses_lips": uses_lips}
+    parts = {"system": system, "voice": voice, "uses_lips": uses_lips, "denoiser": denoiser}
     parts |= {"method": preset.method, "preset": preset.name, "settings": dict(preset.settings)}
     storage.write(parts, LAYOUTS, path, overwrite=overwrite)
 
@@ -73,7 +76,7 @@ def read(path: AnyPath, system: type[System] | None) -> Contents:
                 checked(known[name], value)
         if len(parts["voice"].timbre_variance) != preset.analysis.cepstrum_order:
             raise ValueError("timbre_variance")
-        return Contents(preset, trained, parts["voice"], parts["uses_lips"])
+        return Contents(preset, trained, parts["voice"], parts["uses_lips"], parts.get("denoiser"))
 
     return storage.read(path, LAYOUTS, build)
 

@@ -19,7 +19,15 @@ from vclab.systems.papers.nmf import ExemplarNmf
 from vclab.systems.papers.target_gmm import TargetGmm
 from vclab.systems.rendering import Rendering
 
-NATURAL = {"map_pitch": True, "aperiodicity": "target", "global_variance": 1.0}
+NATURAL = {
+    "denoise": True,
+    "map_pitch": True,
+    "detail_blur_frames": 0,
+    "steady_frames": 6,
+    "global_variance": 1.0,
+    "vocoder": "refilter",
+    "aperiodicity": "target",
+}
 
 PRESETS: dict[str, dict[str, tuple[Any, dict[str, Any]]]] = {
     "nmf": {
@@ -28,7 +36,7 @@ PRESETS: dict[str, dict[str, tuple[Any, dict[str, Any]]]] = {
     },
     "joint-gmm": {
         "paper": (JointGmm, {"rate": 8000}),
-        "best": (EnsembleGmm, NATURAL | {"source_detail": 0.1}),
+        "best": (EnsembleGmm, NATURAL | {"source_detail": 0.25}),
     },
     "target-gmm": {
         "paper": (TargetGmm, {"vocoder": "mlsa"}),

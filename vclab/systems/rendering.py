@@ -1,24 +1,24 @@
 """From converted features to sound: the steps that all systems share."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
-from scipy import ndimage
 
 from vclab.speech import world
-from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
 from vclab.speech.features import Features, aperiodicity_of, as_recording
 from vclab.speech.pitch import PitchStatistics, map_pitch
 from vclab.speech.recording import Recording
 from vclab.support.types import Array
+from vclab.systems.refiltering import HIGHEST_RATE, refiltered
+from vclab.systems.source_detail import with_source_detail
 from vclab.systems.voice import Voice
 
 Strength = Annotated[float, Field(ge=0, le=10)]
 
 NOISY_DB, CLEAN_DB = 15, 25
-VOCAL_TRACT_WARPS = np.linspace(-0.16, 0.16, 17)
+STEADY_DB = (5, 20)  # the SNRs between which `steady_frames` fades out
 MOST_PITCH_STRETCH = 1.25  # so that a level tone is not blown up into a wobble
 
 
@@ -26,11 +26,27 @@ MOST_PITCH_STRETCH = 1.25  # so that a level tone is not blown up into a wobble
 class Rendering:
     """How a system's features become sound. The defaults change nothing, as in the NMF paper."""
 
+    denoise: bool = False  # the input, before the system hears it
     map_pitch: bool = False
-    aperiodicity: Literal["source", "target"] = "source"
+    keep_melody: bool = False  # move all pitches by one interval, as a singer would
+    semitones: Annotated[float, Field(ge=-24, le=24)] = 0.0  # on top of either
     source_detail: Strength = 0.0  # how much of the source's own articulation to mix back in
+    detail_blur_frames: Strength = 1.5
+    steady_frames: Annotated[float, Field(ge=0, le=100)] = (
+        0.0  # in loud noise, see `with_source_detail`
+    )
     global_variance: Strength = 0.0  # 0 leaves the variance alone, 1 restores the target's
-    vocoder: Literal["world", "mlsa", "differential"] = "world"
+    vocoder: Literal["world", "mlsa", "differential", "refilter"] = "world"
+    aperiodicity: Literal["source", "target"] = "source"  # for WORLD
+    output_rate: Annotated[int, Field(ge=8000, le=48000)] | None = None  # None: the vocoder's
+
+
+class Original(NamedTuple):
+    """What the features that a system heard no longer say about the input."""
+
+    sound: Recording  # the one that they describe, with all of its band
+    snr_db: float  # before any denoising
+    rate: int
 
 
 def cleanliness(source: Features) -> float:
@@ -38,7 +54,7 @@ def cleanliness(source: Features) -> float:
     return float(np.interp(source.snr_db, [NOISY_DB, CLEAN_DB], [0, 1]))
 
 
-def with_target_pitch(features: Features, voice: Voice) -> Features:
+def with_target_pitch(features: Features, voice: Voice, keep_melody: bool = False) -> Features:
     """Move the pitch into the target's range. Lesson 03.
 
     The source's range is measured on this very input, because it shifts from day to day.
@@ -46,27 +62,12 @@ def with_target_pitch(features: Features, voice: Voice) -> Features:
     spoken = features.f0 * features.is_speech
     if np.count_nonzero(spoken) < 10:
         return features
+    if keep_melody:  # whole semitones keep a song on the same scale
+        interval = 12 * (voice.pitch.mean - np.log(spoken[spoken > 0]).mean()) / np.log(2)
+        return features.with_f0(features.f0 * 2 ** (round(interval) / 12))
     own = PitchStatistics.of([spoken])
     own = replace(own, deviation=max(own.deviation, voice.pitch.deviation / MOST_PITCH_STRETCH))
     return features.with_f0(map_pitch(features.f0, own, voice.pitch))
-
-
-def with_source_detail(converted: Features, source: Features, share: float) -> Features:
-    """Move the timbre a `share` of the way to the source's, less its voice. Lesson 12.
-
-    Where a system has misheard a sound, this brings some of the right one back. The source first
-    gets the converted speech's mean, and the vocal-tract length that fits that speech best.
-    """
-    share *= cleanliness(source)  # or the noise would come back too
-    speech, warping = source.is_speech, source.analysis.warping
-    timbre, own = converted.mel_cepstrum[:, 1:], source.mel_cepstrum[:, 1:]
-    mean = timbre[speech].mean(axis=0)
-    own = ndimage.gaussian_filter1d(own - own[speech].mean(axis=0), 1.5, axis=0)
-    order = own.shape[1]
-    envelopes = to_envelope(np.eye(order + 1)[1:], world.BINS, warping)
-    stretches = [to_mel_cepstrum(envelopes, order, warping + d)[:, 1:] for d in VOCAL_TRACT_WARPS]
-    best = min(stretches, key=lambda one: np.linalg.norm((own @ one + mean - timbre)[speech]))
-    return converted.with_timbre(timbre + share * (own @ best + mean - timbre))
 
 
 def restore_variance(timbre: Array, is_speech: Array, variance: Array, strength: float) -> Array:
@@ -77,18 +78,37 @@ def restore_variance(timbre: Array, is_speech: Array, variance: Array, strength:
 
 
 def render(
-    converted: Features, source: Features, voice: Voice, rendering: Rendering
+    converted: Features,
+    source: Features,
+    voice: Voice,
+    rendering: Rendering,
+    original: Original | None = None,
 ) -> tuple[Features, Recording]:
     """A system's features as they are before global variance, and their sound. Lesson 03."""
-    if rendering.source_detail:
-        converted = with_source_detail(converted, source, rendering.source_detail)
+    heard = original or Original(source.recording, source.snr_db, source.analysis.rate)
+    # Noise that is still in the source would come back with its detail.
+    share = rendering.source_detail * (1 if rendering.denoise else cleanliness(source))
+    steady = rendering.steady_frames * float(np.interp(heard.snr_db, STEADY_DB, [1, 0]))
+    if share or steady:
+        converted = with_source_detail(
+            converted, source, share, rendering.detail_blur_frames, steady
+        )
     if rendering.map_pitch:
-        converted = with_target_pitch(converted, voice)
-    sharp = converted
+        converted = with_target_pitch(converted, voice, rendering.keep_melody)
+    sharp = converted = converted.with_f0(converted.f0 * 2 ** (rendering.semitones / 12))
     if strength := rendering.global_variance:
         timbre = restore_variance(sharp.timbre, sharp.is_speech, voice.timbre_variance, strength)
         sharp = sharp.with_timbre(timbre)
-    return converted, as_recording(_samples(sharp, source, voice, rendering), source.recording)
+    if rendering.vocoder == "refilter":
+        sound, rate = (
+            replace(heard.sound, samples=refiltered(sharp, source, heard.sound)),
+            min(heard.rate, HIGHEST_RATE),
+        )
+    else:
+        samples = _samples(sharp, source, voice, rendering)[: len(source.samples)]
+        sound, rate = replace(source.recording, samples=samples), source.analysis.rate
+    sound = sound.resampled(rendering.output_rate or rate)
+    return converted, replace(as_recording(sound.samples, sound), video=source.recording.video)
 
 
 def _samples(wanted: Features, source: Features, voice: Voice, rendering: Rendering) -> Array:

@@ -85,8 +85,8 @@ class EnsembleGmm:
         self,
         source: Features,
         *,
-        exemplar_share: Share = 0.45,  # how far to pull the result towards real target frames
-        neighbours: Neighbours = 24,
+        exemplar_share: Share = 1.0,  # how far to pull the result towards real target frames
+        neighbours: Neighbours = 6,
     ) -> Converted[Prediction]:
         frames = self._inputs(source)
         predictions = (one.predict(frames) for one in self.regressions)

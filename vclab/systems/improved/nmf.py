@@ -90,11 +90,11 @@ class ContextNmf:
         lip_weight: Weight | None = None,  # None chooses β by the SNR
         sparsity: Weight = 0.14,
         solver: Solver = "active-set",
-        use_noise_dictionary: bool = True,
+        use_noise_dictionary: bool = False,  # after the denoiser, it would only take speech
         audio_decay: Share = 0.65,  # in weight, from one neighbour to the next
         focus_when_clean: bool = True,
         smoothing_seconds: Share = 0.0125,
-        exemplar_voicing: bool = True,
+        exemplar_voicing: bool = False,
     ) -> Converted[paper.Explanation]:
         if focus_when_clean:
             # With no noise to see through, far neighbours stand in the way of a close match,
