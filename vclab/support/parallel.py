@@ -13,7 +13,7 @@ from typing import TypeVar
 import joblib
 import psutil
 from threadpoolctl import ThreadpoolController
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify
@@ -31,8 +31,10 @@ def chunks(count: int, size: int = 4096) -> list[slice]:
 
 def progress(items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterable[Item]:
     """A progress bar that appears only if the wait is long. `TQDM_DISABLE=1` hides it."""
-    hidden = bool(os.environ.get("TQDM_DISABLE"))  # tqdm's notebook bar overlooks its own switch
-    return tqdm(items, label, total, leave=False, delay=1, initial=done, disable=hidden)
+    hidden = bool(os.environ.get("TQDM_DISABLE"))
+    # In a saved notebook, a widget would leave an error behind, and stderr a pink box.
+    file = sys.stdout if "ipykernel" in sys.modules else None
+    return tqdm(items, label, total, leave=False, file=file, delay=1, initial=done, disable=hidden)
 
 
 def single_threaded_blas() -> AbstractContextManager[object]:
