@@ -27,3 +27,4 @@ from .spectrum import mel_bands as mel_bands
 from .video.lips import lip_coefficients as lip_coefficients
 from .video.lips import lips_at as lips_at
 from .video.lips import rebuild_lips as rebuild_lips
+from .features import as_recording as as_recording

@@ -25,3 +25,4 @@ from .si.units import PHONES as PHONES
 from .source_detail import with_source_detail as with_source_detail
 from .training import train as train
 from .training_speech import TrainingSpeech as TrainingSpeech
+from .papers.nmf import margins as margins

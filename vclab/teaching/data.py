@@ -6,13 +6,16 @@ from typing import Any, Literal
 
 from vclab.corpora.catalogue import available_corpus
 from vclab.corpora.corpus import Corpus
+from vclab.evaluation.measures import frame_phones
 from vclab.speech.features import Features, analyse
 from vclab.speech.labelling import with_phone_times
 from vclab.speech.noise import add_noise
+from vclab.speech.phones import SILENCE
 from vclab.speech.settings import Analysis
 from vclab.support.notices import muted
 from vclab.systems.model import Model
 from vclab.systems.presets import find_preset
+from vclab.systems.si.model import load_si_model
 from vclab.systems.training import fit, read_speech, training_split
 from vclab.systems.training_speech import TrainingSpeech
 
@@ -75,3 +78,10 @@ def in_noise(listener: Model, kind: Kind, snr_db: float = 0, index: int = 0) -> 
     """The source's half of `pair` in white noise, analysed as `listener` needs it."""
     clean = pair(kind, listener.analysis.rate, index)[0]
     return listener.analyse(add_noise(clean.recording, snr_db=snr_db, seed=index))
+
+
+def phones_heard(speech: Features) -> float:
+    """A stand-in for clarity: the percentage of frames whose phone the shipped classifier names."""
+    si, said = load_si_model("classifier-118"), frame_phones(speech)
+    heard = si.unit_phones[si.log_posteriors(speech).argmax(axis=1)]
+    return 100 * float((heard == said)[said != SILENCE].mean())

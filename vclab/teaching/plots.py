@@ -11,9 +11,11 @@ from vclab.speech.features import Features
 from vclab.support.types import Array
 
 
-def draw_frames(axes: Axes, power: Array, features: Features, title: str = "") -> None:
-    """Powers (frames, bins) on the time and frequency axes of `features`."""
-    top = float(np.percentile(power[::3], 99.9))
+def draw_frames(
+    axes: Axes, power: Array, features: Features, title: str = "", scale_of: Array | None = None
+) -> None:
+    """Powers (frames, bins) on the axes of `features`, in dB below the loudest of `scale_of`."""
+    top = float(np.percentile((power if scale_of is None else scale_of)[::3], 99.9))
     draw_power(axes, power, features.times[-1], features.analysis.rate, title, top)
 
 

@@ -10,10 +10,12 @@ from vclab.algorithms.nmf import TINY, estimate_activity, kl_cost, update_activi
 from vclab.corpora.catalogue import NOISE_FILES, noise_file
 from vclab.display.style import BLUE, GREEN, GREY, ORANGE, Picture, new_figure
 from vclab.evaluation.distortion import mcd
-from vclab.speech.features import Features
+from vclab.speech.features import Features, check_has_speech
 from vclab.speech.files.media import load_recording
 from vclab.speech.noise import POWER_SLOPES, add_noise, speech_span
 from vclab.speech.recording import Recording
+from vclab.support.errors import VclabError
+from vclab.support.notices import muted
 from vclab.support.types import Array
 from vclab.systems.model import Model
 from vclab.systems.papers.nmf import NOISE_EXEMPLARS, margins
@@ -24,6 +26,10 @@ from vclab.teaching.plots import draw_frames, draw_words, frame_at
 from vclab.teaching.widgets import Explorer, choice, slider
 
 STEPS = [0, 1, 3, 10, 30, 100, 300, 1000, 3000]
+DROWNED = (
+    "Nothing stands out from this noise, so the detector finds no speech. Every frame would "
+    "become a noise exemplar and explain itself, and the output would be silence."
+)
 
 
 def paper_model(**changes: object) -> Model:
@@ -72,13 +78,25 @@ def noise_view(
     noise: str = "white", snr_db: float = 0, beta: float = 1, sparsity: float = 0.1
 ) -> Panel:
     speech = noisy(noise, snr_db)
-    conversion = paper_model().adjusted(lip_weight=beta, sparsity=sparsity).convert(speech)
+    try:
+        check_has_speech(speech)
+    except VclabError:  # whose advice is for someone with a microphone
+        return Panel(None, DROWNED, {"input": speech.recording})
+    with muted():
+        conversion = paper_model().adjusted(lip_weight=beta, sparsity=sparsity).convert(speech)
     activity = conversion.details["activity"].tocoo()
     figure, ((heard, output), (used, totals)) = new_figure(2, 2, height=4.4, sharex=True)
     draw_frames(heard, speech.spectrum**2, speech, "Input")
-    draw_frames(output, conversion.features.envelope, speech, "Converted")
+    draw_frames(
+        output,
+        conversion.features.envelope,
+        speech,
+        "Converted, on the same scale",
+        speech.spectrum**2,
+    )
     used.scatter(speech.times[activity.row], activity.col, s=14 * activity.data, linewidths=0)
     used.set(title="Speech exemplars in use", xlabel="Time (s)", ylabel="Exemplar number")
+    used.set_ylim(0, activity.shape[1])
     for key, label, colour in (("activity", "speech", BLUE), ("noise_activity", "noise", ORANGE)):
         totals.plot(
             speech.times,
@@ -97,7 +115,13 @@ def noise_view(
         figure,
         "The noisy input, its conversion, the exemplars in use, and the speech and noise shares.",
     )
-    caption = f"MCD: {score(speech):.1f} dB before, {score(conversion.features):.1f} dB after."
+    shares = conversion.details["activity"].sum(axis=1)[speech.is_speech]
+    caption = (
+        f"MCD: {score(speech):.1f} dB before, {score(conversion.features):.1f} dB after. "
+        f"While he speaks, the speech activities sum to {shares.mean():.2f} on average."
+        if shares.any()
+        else "No speech exemplar is in use, so the output is silence."
+    )
     return Panel(picture, caption, {"input": speech.recording, "converted": conversion.recording})
 
 
@@ -181,9 +205,8 @@ def solvers_view(iterations: int) -> Panel:
     figure.legend(loc="outside upper center", ncols=2)
     costs = [kl_cost(frames[[3]], dictionary, one, sparsity).item() for one in (slow[None], fast)]
     alt = "One frame's activities: the updates slowly single out the few that the optimum uses."
-    return Panel(
-        Picture.of(figure, alt), "Cost: {:.2f}, against {:.2f} at the optimum.".format(*costs)
-    )
+    caption = "Cost: {:.2f}, against {:.2f} at the optimum.".format(*costs)
+    return Panel(Picture.of(figure, alt), caption)
 
 
 def solvers_widget() -> Explorer:

@@ -5,13 +5,15 @@ import functools
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Ellipse
+from scipy.ndimage import convolve1d
 
 from vclab.algorithms.em import fit_mixture, maximise
 from vclab.algorithms.gmm import Mixture
 from vclab.algorithms.mlpg import generate
 from vclab.algorithms.regression import Regression
 from vclab.display.style import BLUE, COLOURS, GREY, ORANGE, Picture, new_figure
-from vclab.speech.pairing import parallel_stretches
+from vclab.evaluation.distortion import mcd
+from vclab.evaluation.measures import variance_ratio
 from vclab.speech.spectrum import decibels
 from vclab.support.types import Array
 from vclab.systems.conversion import Conversion
@@ -41,10 +43,8 @@ def trajectory_conversion() -> Conversion:
 @functools.cache
 def points() -> Array:
     """c1 of the source and of the target in aligned frames, (about 1,500, 2)."""
-    pairs = [stretch.aligned() for stretch in parallel_stretches(*data.training_speech())]
-    source = np.concatenate([pair.source.mel_cepstrum[pair.source_frames, 1] for pair in pairs])
-    target = np.concatenate([pair.target.mel_cepstrum[pair.target_frames, 1] for pair in pairs])
-    return np.column_stack([source, target])[:: len(source) // 1500]
+    x, y = data.speech().aligned_timbre()
+    return np.column_stack([x[:, 0], y[:, 0]])[:: len(x) // 1500]
 
 
 def after_steps(count: int, steps: int) -> Mixture:
@@ -97,15 +97,22 @@ def em_widget() -> Explorer:
     )
 
 
+def regression_curve(count: int) -> tuple[Mixture, Array, Array]:
+    """A mixture of `points`, and its prediction from one end of the cloud to the other."""
+    mixture = fit_mixture(points(), count, iterations=10)
+    xs = np.linspace(points()[:, 0].min(), points()[:, 0].max(), 300)
+    return mixture, xs, Regression.from_joint(mixture, 1).predict(xs[:, None])[0][:, 0]
+
+
 def regression_view(*counts: int) -> Panel:
     figure, grid = new_figure(
         1, len(counts), height=3.1, width=min(2 + 3 * len(counts), 9), squeeze=False, sharey=True
     )
-    xs = np.linspace(points()[:, 0].min(), points()[:, 0].max(), 300)[:, None]
+
     for axes, count in zip(grid.flat, counts, strict=True):
-        mixture = fit_mixture(points(), count, iterations=10)
+        mixture, xs, ys = regression_curve(count)
         _draw_mixture(axes, mixture)
-        axes.plot(xs, Regression.from_joint(mixture, 1).predict(xs)[0], color="black", linewidth=2)
+        axes.plot(xs, ys, color="black", linewidth=2)
         axes.set_title(f"{count} Gaussians" if count > 1 else "One Gaussian")
         axes.label_outer()
     return Panel(
@@ -142,12 +149,14 @@ def trajectory_view(delta_trust: float = 1) -> Panel:
     axes.plot(times, path[part, 3], color=BLUE, linewidth=2, label="MLPG")
     axes.set(xlabel="Time (s)", ylabel="c4")
     figure.legend(loc="outside upper center", ncols=2)
-    return Panel(
-        Picture.of(
-            figure,
-            "A jagged frame-by-frame estimate of one coefficient, and the smooth path through it.",
-        )
+    alt = "A jagged frame-by-frame estimate of one coefficient, and the smooth path through it."
+    speech = source.is_speech
+    away, zigzag = (
+        np.sqrt((gap[speech] ** 2).mean())
+        for gap in (path - means[:, :24], path - convolve1d(path, [0.25, 0.5, 0.25], axis=0))
     )
+    caption = f"Distance from the frames' own means: {away:.3f}. Zigzag: {zigzag:.3f}."
+    return Panel(Picture.of(figure, alt), caption)
 
 
 def trajectory_widget() -> Explorer:
@@ -159,7 +168,7 @@ def trajectory_widget() -> Explorer:
 def variance_view(strength: float) -> Panel:
     plain, model = trajectory_conversion(), trajectory_model()
     speech, wanted = plain.source.is_speech, model.voice.timbre_variance
-    timbre = plain.features.mel_cepstrum[:, 1:]
+    timbre, target = plain.features.timbre, data.pair()[1]
     sharp = plain.features.with_timbre(restore_variance(timbre, speech, wanted, strength))
     figure, (ratios, envelope) = new_figure(1, 2, height=2.6)
     for features, label, colour in (
@@ -168,7 +177,7 @@ def variance_view(strength: float) -> Panel:
     ):
         ratios.plot(
             range(1, 25),
-            features.mel_cepstrum[speech, 1:].var(axis=0) / wanted,
+            features.timbre[speech].var(axis=0) / wanted,
             "o-",
             color=colour,
             markersize=3,
@@ -191,7 +200,8 @@ def variance_view(strength: float) -> Panel:
         Picture.of(
             figure, "Converted speech varies less than the target; stretching deepens its valleys."
         ),
-        "",
+        f"Stretched, it has {variance_ratio(sharp, target):.2f} of the variance of her own "
+        f"reading, and an MCD of {mcd(sharp, target, aligned_by=plain.source):.2f} dB.",
         sounds,
     )
 

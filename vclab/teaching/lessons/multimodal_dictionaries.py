@@ -18,6 +18,8 @@ from vclab.teaching.panels import Panel
 from vclab.teaching.plots import draw_frames, draw_words
 from vclab.teaching.widgets import Explorer, slider
 
+VOWELS_BY_OPENNESS = ("AA", "AE", "AY", "AW", "AH", "EH", "EY", "AO", "IH", "IY", "OW", "UW")
+
 
 @functools.cache
 def clip() -> Features:
@@ -41,8 +43,12 @@ def _video() -> Video:
     return video
 
 
-def _widest_open() -> int:
-    return int(np.abs(track().crops - np.median(track().crops, axis=0)).mean(axis=(1, 2)).argmax())
+def open_mouth() -> Array:
+    """The crop from the middle of the sentence's most open vowel, (80, 130)."""
+    vowels = [phone for phone in clip().recording.phones if phone.label in VOWELS_BY_OPENNESS]
+    vowel = min(vowels, key=lambda phone: VOWELS_BY_OPENNESS.index(phone.label))
+    middle = (vowel.start_seconds + vowel.end_seconds) / 2
+    return track().crops[np.abs(track().times - middle).argmin()]
 
 
 def _show(axes: Axes, picture: Array, title: str) -> None:
@@ -61,6 +67,13 @@ def word_mouths_view() -> Picture:
             time = word.start_seconds + share * (word.end_seconds - word.start_seconds)
             _show(axes, track().crops[np.abs(track().times - time).argmin()], title)
     return Picture.of(figure, "The mouth at the start and in the middle of each word.")
+
+
+def distance_from_rest() -> Array:
+    """How far each picture's coefficients are from the first's, as a share of the farthest."""
+    coefficients = lip_coefficients(track().crops)
+    distances = np.linalg.norm(coefficients - coefficients[0], axis=1)
+    return distances / distances.max()
 
 
 def scrub_view(seconds: float) -> Panel:
@@ -92,7 +105,8 @@ def scrub_view(seconds: float) -> Panel:
         Picture.of(
             figure,
             "One video picture and its crop, beside the spectrogram and three lip coefficients.",
-        )
+        ),
+        f"The mouth is {distance_from_rest()[index]:.0%} as far from rest as it ever gets.",
     )
 
 
@@ -119,7 +133,7 @@ def patterns_view() -> Picture:
 
 
 def rebuild_view(*counts: int) -> Panel:
-    mouth = track().crops[_widest_open()]
+    mouth = open_mouth()
     figure, grid = new_figure(
         1,
         len(counts) + 1,
@@ -127,10 +141,13 @@ def rebuild_view(*counts: int) -> Panel:
         width=9 if len(counts) > 2 else 6.5,
     )
     for axes, count in zip(grid, counts, strict=False):
-        _show(axes, rebuild_lips(lip_coefficients(mouth[None], count)[0]), f"From {count:,}")
+        rebuilt = rebuild_lips(lip_coefficients(mouth[None], count)[0])
+        _show(axes, rebuilt, f"From {count:,}")
     _show(grid[-1], mouth, "All 10,400 pixels")
+    held = 1 - (rebuilt - mouth).var() / mouth.var()
     return Panel(
-        Picture.of(figure, "A mouth rebuilt from its first few coefficients, beside the original.")
+        Picture.of(figure, "A mouth rebuilt from its first few coefficients, beside the original."),
+        f"The first {count:,} hold {held:.0%} of its variance.",
     )
 
 

@@ -1,7 +1,6 @@
 """Lesson 02."""
 
 import functools
-from dataclasses import replace
 
 import numpy as np
 
@@ -73,9 +72,10 @@ def iterations_view(iterations: int, seed: int = 0) -> Panel:
     frames = np.matmul(*toy())
     activity, dictionary = factorise(frames, 3, iterations, seed)
     cost = kl_cost(frames, dictionary, activity).sum()
+    match = np.corrcoef(toy()[1], dictionary)[:3, 3:].max(axis=1).min()
     return Panel(
-        parts_view(activity, dictionary, f"The model after {iterations} iterations"),
-        f"Cost: {cost:.1f}",
+        parts_view(activity, dictionary, f"The model after iteration {iterations}"),
+        f"Cost: {cost:.1f}. The worst-matched true part correlates {match:.2f} with a learned one.",
     )
 
 
@@ -111,7 +111,7 @@ def magnitudes(speech: Features) -> Array:
 def rank_view(rank: int) -> Panel:
     speech = data.pair()[0]
     activity, dictionary = factorise(magnitudes(speech), rank, 60)
-    rebuilt = replace(speech, envelope=(activity @ dictionary) ** 2 + SILENT_POWER)
+    rebuilt = speech.with_envelope((activity @ dictionary) ** 2 + SILENT_POWER)
     figure, (parts, model) = new_figure(1, 2, height=2.6, width_ratios=[1, 1.6])
     parts.plot(
         kilohertz(dictionary, speech), decibels(dictionary[: len(COLOURS)].T ** 2), linewidth=1
@@ -124,7 +124,7 @@ def rank_view(rank: int) -> Panel:
     )
     draw_frames(model, rebuilt.envelope, speech, f"The sentence from {rank} parts")
     picture = Picture.of(figure, f"Learned spectra, and the envelope that {rank} of them rebuild.")
-    caption = f"MCD from the original: {mcd(rebuilt, speech, aligned_by=speech):.0f} dB"
+    caption = f"MCD from the original: {mcd(rebuilt, speech, aligned_by=speech):.1f} dB"
     return Panel(picture, caption, {f"{rank} parts": synthesise(rebuilt, _aperiodicity(speech))})
 
 
@@ -159,7 +159,7 @@ def swapped_bases_view() -> Panel:
     source, target = data.pair()
     activity, _ = factorise(magnitudes(source), 12, 60)
     _, other = factorise(magnitudes(target), 12, 60, seed=1)
-    swapped = replace(source, envelope=(activity @ other) ** 2 + SILENT_POWER)
+    swapped = source.with_envelope((activity @ other) ** 2 + SILENT_POWER)
     panels = {"Source": source, "His activity, her bases": swapped, "Target": target}
     picture = envelopes(
         panels, "Swapping bases that were learned apart gives neither speaker's speech."

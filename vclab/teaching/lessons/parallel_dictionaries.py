@@ -98,20 +98,21 @@ def twins_view() -> Picture:
     )
 
 
-def frame_view(percent: float) -> Panel:
-    system, conversion = dictionaries(first_model()), first_conversion()
-    source = conversion.source
-    frame = frame_at(source, percent)
-    weights = conversion.details["activity"][[frame]].toarray()[0]
-    strongest, spectrum = np.argsort(-weights)[:3], source.spectrum
+def top_exemplars(frame: int) -> tuple[Array, Array]:
+    """A frame's activities, (J,), and the numbers of its three most active exemplars."""
+    weights = first_conversion().details["activity"][[frame]].toarray()[0]
+    return weights, np.argsort(-weights)[:3]
+
+
+def frame_view(percent: float, later: int = 0) -> Panel:
+    system, source = dictionaries(first_model()), first_conversion().source
+    frame = min(frame_at(source, percent) + later, len(source) - 1)
+    (weights, strongest), spectrum = top_exemplars(frame), source.spectrum
     figure, _ = new_figure(height=4.4)
     figure.clear()
     axes = figure.subplot_mosaic("tt;lr", height_ratios=[1, 1.6])
-    draw_frames(
-        axes["t"],
-        spectrum[:, :257] ** 2,
-        replace(source, analysis=replace(source.analysis, rate=8000)),
-    )
+    draw_frames(axes["t"], spectrum**2, source)
+    axes["t"].set_ylim(0, 4)
     draw_words(axes["t"], source)
     axes["t"].axvline(source.times[frame], color="white")
     sides = (
@@ -131,22 +132,24 @@ def frame_view(percent: float) -> Panel:
                 decibels(dictionary[row] ** 2),
                 color=colour,
                 linewidth=0.8,
-                label=f"weight {weights[row]:.2f}",
+                label=f"no. {row}: weight {weights[row]:.2f}",
             )
         axes[side].plot(khz, decibels(whole**2), color="black", linewidth=1.4, label="the frame")
         axes[side].set(
             title=title, xlim=(0, 4), ylim=(-90, -10), xlabel="Frequency (kHz)", ylabel="Level (dB)"
         )
-    axes["r"].legend(ncols=2, fontsize=8)
-    return Panel(
-        Picture.of(
-            figure, "One frame with the three exemplars that explain most of it, and their twins."
-        )
-    )
+    figure.legend(*axes["r"].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    share = weights[strongest].sum() / weights.sum()
+    alt = "One frame with the three exemplars that explain most of it, and their twins."
+    return Panel(Picture.of(figure, alt), f"The top three hold {share:.0%} of the activity.")
 
 
 def frame_widget() -> Explorer:
-    return Explorer(frame_view, percent=slider("Place in speech (%)", range(0, 101, 2), 30))
+    return Explorer(
+        frame_view,
+        percent=slider("Place in speech (%)", range(0, 101, 2), 30),
+        later=slider("Frames later", [0, 1, 4], 0),
+    )
 
 
 @functools.cache
@@ -167,7 +170,8 @@ def size_view(size: int) -> Panel:
     curve.legend()
     draw_frames(picture, conversion.features.envelope, source, f"Converted with {size:,} exemplars")
     alt = "MCD falls ever more slowly as the dictionary grows; beside it, one conversion."
-    return Panel(Picture.of(figure, alt), "", {f"{size:,} exemplars": conversion.recording})
+    caption = f"MCD to the target: {mcd(conversion.features, target):.1f} dB"
+    return Panel(Picture.of(figure, alt), caption, {f"{size:,} exemplars": conversion.recording})
 
 
 def size_widget() -> Explorer:

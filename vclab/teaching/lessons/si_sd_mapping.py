@@ -140,7 +140,7 @@ def size_view(si_model: str, sd_mixtures: int) -> Panel:
     draw_frames(axes, conversion.features.envelope, source)
     draw_words(axes, source)
     accuracy, distortion = phone_accuracy(model, source), mcd(conversion.features, target)
-    caption = f"Right phone in {accuracy:.0f}% of frames. MCD {distortion:.0f} dB."
+    caption = f"Right phone in {accuracy:.0f}% of frames. MCD {distortion:.2f} dB."
     return Panel(
         Picture.of(figure, "The converted envelope."), caption, {"converted": conversion.recording}
     )

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.fft import dct, idct
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
+from vclab.display.spectrograms import draw_power
 from vclab.display.style import BLUE, GREEN, GREY, ORANGE, Picture, new_figure
 from vclab.evaluation.distortion import frame_distortion
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
@@ -46,16 +48,35 @@ def waveform_view() -> Picture:
 def window_view(window_ms: float) -> Panel:
     speech = data.pair()[0]
     analysis = Analysis(hop_seconds=0.001, window_seconds=window_ms / 1000)
-    middle = vowel_frame(speech) * speech.analysis.hop_samples
-    part = replace(
-        speech.recording, samples=speech.recording.samples[max(middle - 4800, 0) :][:9600]
-    )
+    power = magnitude_spectrum(speech.samples, analysis) ** 2
+    start = max(round(1000 * speech.times[vowel_frame(speech)]) - 300, 0)
+    part = power[start : start + 601]
     figure, axes = new_figure(height=2.6)
-    power = magnitude_spectrum(part.samples, analysis) ** 2
-    draw_frames(axes, power, replace(speech, recording=part), f"A window of {window_ms:g} ms")
+    title, top = f"A window of {window_ms:g} ms", float(np.percentile(part, 99.9))
+    draw_power(axes, part, (len(part) - 1) / 1000, analysis.rate, title, top)
     axes.set_ylim(0, 4)
     figure.colorbar(axes.images[0], label="Level (dB)", pad=0.015)
-    return Panel(Picture.of(figure, f"A spectrogram of 0.6 s of speech, window {window_ms:g} ms."))
+
+    voiced = np.flatnonzero((speech.f0 > 0) & speech.is_speech)
+    rows, levels = np.minimum(5 * voiced, len(power) - 1), decibels(power)
+    bins_apart = speech.f0[voiced, None] / (analysis.rate / 2) * (power.shape[1] - 1)
+
+    def lines(harmonics: Array) -> float:
+        on, between = (
+            np.minimum((bins_apart * (harmonics + half)).round().astype(int), power.shape[1] - 1)
+            for half in (0, 0.5)
+        )
+        return max(0.0, (levels[rows[:, None], on] - levels[rows[:, None], between]).mean())
+
+    loudness = decibels(power.sum(axis=1))
+    ripple = loudness - uniform_filter1d(loudness, 9)
+    stripes = np.median((maximum_filter1d(ripple, 9) - minimum_filter1d(ripple, 9))[rows])
+    caption = (
+        f"Lines stand out by {lines(np.arange(2, 6)):.0f} dB at the low harmonics, and by "
+        f"{lines(np.arange(10, 16)):.0f} dB higher up. Stripes stand out by {stripes:.0f} dB."
+    )
+    alt = f"A spectrogram of 0.6 s of speech, window {window_ms:g} ms."
+    return Panel(Picture.of(figure, alt), caption)
 
 
 def window_widget() -> Explorer:
@@ -105,8 +126,8 @@ def shifted(speech: Features, semitones: float, formant_ratio: float) -> Feature
     """The pitch and the envelope's frequency axis, each scaled on its own."""
     bins = np.arange(speech.envelope.shape[1])
     read_from = np.minimum((bins / formant_ratio).round().astype(int), bins[-1])
-    return replace(
-        speech, f0=speech.f0 * 2 ** (semitones / 12), envelope=speech.envelope[:, read_from]
+    return speech.with_envelope(speech.envelope[:, read_from]).with_f0(
+        speech.f0 * 2 ** (semitones / 12)
     )
 
 
@@ -128,9 +149,10 @@ def shift_view(semitones: float, formant_ratio: float) -> Panel:
         ylabel="Level (dB)",
     )
     sounds = {"original": speech.recording, "shifted": synthesise(changed, _aperiodicity(speech))}
-    return Panel(
-        Picture.of(figure, "The pitch and one envelope, before and after the shift."), "", sounds
-    )
+    own, hers = (np.median(one.f0[one.f0 > 0]) for one in (changed, data.pair()[1]))
+    caption = f"The median F0 is now {own:.0f} Hz. The target's is {hers:.0f} Hz."
+    alt = "The pitch and one envelope, before and after the shift."
+    return Panel(Picture.of(figure, alt), caption, sounds)
 
 
 def shift_widget() -> Explorer:
@@ -160,9 +182,15 @@ def order_view(order: int) -> Panel:
     )
     axes.set(xlabel="Frequency (kHz)", ylabel="Level (dB)")
     axes.legend()
-    sound = synthesise(replace(speech, envelope=rebuilt), _aperiodicity(speech))
+    sound = synthesise(speech.with_envelope(rebuilt), _aperiodicity(speech))
     alt = "An envelope, the smooth curve that its mel-cepstrum gives, and 26 points from MFCCs."
-    return Panel(Picture.of(figure, alt), "", {f"from c0 … c{order}": sound})
+    miss = np.sqrt((decibels(rebuilt / speech.envelope)[speech.is_speech] ** 2).mean())
+    heard = data.phones_heard(speech.with_envelope(rebuilt))
+    caption = (
+        f"Over the sentence, the curve misses the envelope by {miss:.1f} dB. "
+        f"A recogniser names the right sound in {heard:.0f}% of the frames."
+    )
+    return Panel(Picture.of(figure, alt), caption, {f"from c0 … c{order}": sound})
 
 
 def order_widget() -> Explorer:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from vclab.display.style import BLUE, GREY, ORANGE, Picture, new_figure
-from vclab.evaluation.distortion import frame_distortion
-from vclab.speech.features import Features, as_recording
+from vclab.evaluation.distortion import frame_distortion, mcd
+from vclab.evaluation.measures import jump_db
+from vclab.speech.features import Features, analyse, as_recording
 from vclab.speech.mlsa import excitation, mlsa_filter
 from vclab.systems.model import Model
 from vclab.teaching import data
@@ -35,9 +36,13 @@ def selection_view(mixtures: int = 430, smooth: bool = True, speaker: str = "sou
     draw_pitch(pitch, conversion.features, "output", color=BLUE)
     pitch.legend(loc="upper left", bbox_to_anchor=(1, 1))
     alt = "The mixture chosen for each frame, and the envelope and the pitch that result."
-    return Panel(
-        Picture.of(figure, alt), "", {"input": speech.recording, "output": conversion.recording}
+    caption = (
+        f"The envelope jumps by {jump_db(conversion.features):.1f} dB a frame. A recogniser names "
+        f"the right sound in {data.phones_heard(conversion.features):.0f}% of the frames, "
+        f"against {data.phones_heard(speech):.0f}% for the input."
     )
+    sounds = {"input": speech.recording, "output": conversion.recording}
+    return Panel(Picture.of(figure, alt), caption, sounds)
 
 
 def selection_widget() -> Explorer:
@@ -63,11 +68,14 @@ def filter_view(kind: str = EXCITATIONS[0]) -> Panel:
         axes.plot(np.arange(480) / 16, signal[part], color=colour, linewidth=1)
         axes.set(title=title, xlabel="Time (ms)", ylabel="Amplitude")
     alt = "30 ms of excitation, and the ringing waveform that the filter makes of it."
-    return Panel(
-        Picture.of(figure, alt),
-        "",
-        {"original": speech.recording, kind: as_recording(output, speech.recording)},
+    sound = as_recording(output, speech.recording)
+    heard = analyse(sound)
+    caption = (
+        f"Analysed again, the sound is {mcd(heard, speech):.1f} dB from her and "
+        f"{mcd(heard, data.pair()[0]):.1f} dB from him. A recogniser names the right sound in "
+        f"{data.phones_heard(heard):.0f}% of the frames."
     )
+    return Panel(Picture.of(figure, alt), caption, {"original": speech.recording, kind: sound})
 
 
 def filter_widget() -> Explorer:
