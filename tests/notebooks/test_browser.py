@@ -2,9 +2,6 @@ import pytest
 
 pytestmark = pytest.mark.browser
 
-PLAYS = """async audio => { await audio.play(); await new Promise(done => setTimeout(done, 400));
-    return audio.currentTime > 0 && audio.duration > 1 }"""
-
 
 def test_a_slider_redraws_the_figure_and_the_sound_plays(page, notebook):
     notebook.open(*notebook.cells_of("01_speech_as_numbers.ipynb", "shift_widget"))
@@ -21,5 +18,7 @@ def test_a_slider_redraws_the_figure_and_the_sound_plays(page, notebook):
         arg=[widget.element_handle(), before],
     )
     assert widget.locator(".widget-readout").first.inner_text() == "-12"
-    assert widget.get_by_label("shifted", exact=True).evaluate(PLAYS)
+    audio = widget.get_by_label("shifted", exact=True).element_handle()
+    audio.evaluate("audio => audio.play()")
+    page.wait_for_function("audio => audio.currentTime > 0 && audio.duration > 1", arg=audio)
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
