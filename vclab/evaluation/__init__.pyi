@@ -5,7 +5,7 @@ from .intervals import estimate as estimate
 from .judges import naturalness as naturalness
 from .judges import transcribe as transcribe
 from .judges import voice_print as voice_print
+from .measures import frame_phones as frame_phones
 from .measures import jump_db as jump_db
 from .measures import variance_ratio as variance_ratio
 from .words import word_errors as word_errors
-from .measures import frame_phones as frame_phones

@@ -3,6 +3,7 @@ from .cepstrum import to_mel_cepstrum as to_mel_cepstrum
 from .features import Features as Features
 from .features import analyse as analyse
 from .features import aperiodicity_of as aperiodicity_of
+from .features import as_recording as as_recording
 from .features import synthesise as synthesise
 from .features import with_lips as with_lips
 from .files.media import load_recording as load_recording
@@ -27,4 +28,3 @@ from .spectrum import mel_bands as mel_bands
 from .video.lips import lip_coefficients as lip_coefficients
 from .video.lips import lips_at as lips_at
 from .video.lips import rebuild_lips as rebuild_lips
-from .features import as_recording as as_recording

@@ -14,6 +14,7 @@ from .papers.model_mapping import counterparts as counterparts
 from .papers.nmf import ExemplarNmf as ExemplarNmf
 from .papers.nmf import explain as explain
 from .papers.nmf import lip_part as lip_part
+from .papers.nmf import margins as margins
 from .papers.nmf import rebuild as rebuild
 from .papers.target_gmm import TargetGmm as TargetGmm
 from .presets import PRESETS as PRESETS
@@ -25,4 +26,3 @@ from .si.units import PHONES as PHONES
 from .source_detail import with_source_detail as with_source_detail
 from .training import train as train
 from .training_speech import TrainingSpeech as TrainingSpeech
-from .papers.nmf import margins as margins
