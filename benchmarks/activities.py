@@ -24,11 +24,11 @@ ANALYSIS = Analysis(rate=8000)
 
 
 def problems() -> Iterator[tuple[str, Array, Array, Array]]:
-    """Name, frames, speech exemplars and noise exemplars. The frames are test sentences."""
+    """Name, frames, speech exemplars and noise exemplars. The frames are held-out sentences."""
     for speaker, name in (("bdl", "arctic"), ("slt", "arctic-reversed")):
         corpus = load_corpus(name)
         train = read_speaker(corpus.source_train, ANALYSIS)
-        test = read_speaker([source for source, _ in corpus.test[:2]], ANALYSIS)
+        test = read_speaker([source for source, _ in corpus.development[40:42]], ANALYSIS)
         dictionary, frames = (unit_sum(np.vstack([f.spectrum for f in x])) for x in (train, test))
         yield f"ARCTIC {speaker}", frames, dictionary, frames[:0]
 

@@ -57,7 +57,7 @@ def joined(utterances: list[Utterance], seconds: int, path: Path) -> Path:
 def commands(folder: Path) -> None:
     os.environ["VCLAB_CACHE"] = str(folder / "cache")
     corpus, others = load_corpus("arctic"), [*load_corpus("arctic-reversed").target_only_train[60:]]
-    (sentence, wanted), out = corpus.test[0], ["-o", folder / "out", "--overwrite"]
+    (sentence, wanted), out = corpus.development[0], ["-o", folder / "out", "--overwrite"]
     minute, ten_minutes = (
         joined(others, seconds, folder / f"{seconds}.wav") for seconds in (60, 600)
     )
@@ -78,7 +78,7 @@ def commands(folder: Path) -> None:
         )
         model = vclab.load(file)
         model.convert(sentence.path)
-        new = corpus.test[index + 1][0].load()
+        new = corpus.development[index + 1][0].load()
         table_row(
             f"`{method}`",
             training,
@@ -141,8 +141,8 @@ def growth(folder: Path) -> None:
             for size in (1720, 13760)
         ]
         table_row(f"`train {method} --preset paper`: 1,720 and 13,760 mixtures", *sizes)
-        model, new = vclab.load(folder / "m.npz"), corpus.test[1][1].load()
-        model.convert(corpus.test[0][1].path)
+        model, new = vclab.load(folder / "m.npz"), corpus.development[1][1].load()
+        model.convert(corpus.development[0][1].path)
         table_row(
             "… converting 3 s with it",
             "",

@@ -35,24 +35,25 @@ def compare_em(corpus: Corpus) -> None:
     for pair in (stretch.aligned() for stretch in parallel_stretches(*speakers)):
         source, target = (with_deltas(f.mel_cepstrum[:, 1:], 1) for f in (pair.source, pair.target))
         rows.append(np.hstack([source[pair.source_frames], target[pair.target_frames]]))
-    frames = np.resize(np.vstack(rows), (FRAMES, 96))
+    frames = np.resize(np.vstack(rows), (FRAMES, 96)).astype(np.float32)  # for both
     start = fit_mixture(frames, COMPONENTS, iterations=0)
 
     def ours() -> Mixture:
-        mixture, single = start, frames.astype(np.float32)
+        mixture = start
         with single_threaded_blas():
             for _ in range(ITERATIONS):
-                mixture = maximise(single, mixture.responsibilities(single)[0])
+                mixture = maximise(frames, mixture.responsibilities(frames)[0])
         return mixture
 
+    precisions = np.linalg.inv(start.covariances)
     theirs = GaussianMixture(
         COMPONENTS,
         max_iter=ITERATIONS,
         tol=0,
         init_params="random_from_data",  # replaced by the shared start, and costs no time
-        weights_init=start.weights,
-        means_init=start.means,
-        precisions_init=np.linalg.inv(start.covariances),
+        weights_init=start.weights.astype(np.float32),
+        means_init=start.means.astype(np.float32),
+        precisions_init=((precisions + precisions.mT) / 2).astype(np.float32),
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         their_seconds, _ = timed(lambda: theirs.fit(frames))
@@ -89,7 +90,7 @@ def compare_training(corpus: Corpus) -> None:
         ours = model.map(source).features
         scores.append([mcd(one, target) for one in (theirs, ours)])
     table_row(
-        "Training from 50 pairs of files; test MCD in dB",
+        "Training from 50 pairs of files; MCD of the features in dB",
         f"{their_seconds:.1f} s",
         f"{our_seconds:.1f} s",
         f"{their_seconds / our_seconds:.1f}",

@@ -1,7 +1,9 @@
 import os
+from functools import partial
 from importlib.util import find_spec
 from shutil import which
 
+import joblib
 import pytest
 
 import vclab
@@ -59,3 +61,10 @@ def pair(sentences):
 @pytest.fixture(scope="session")
 def lip_model(digits):
     return vclab.train("nmf", source=digits.source_train[:12], target=digits.target_train[:12])
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Run an experiment's cells here and in order, which spares starting workers."""
+    sequential = partial(joblib.parallel_config, backend="sequential")
+    monkeypatch.setattr("vclab.experiments.runner.worker_processes", sequential)

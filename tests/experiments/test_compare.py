@@ -2,7 +2,6 @@ import shutil
 import subprocess
 import sys
 
-import joblib
 import pandas as pd
 import pytest
 from scipy import stats
@@ -40,10 +39,7 @@ class Broken:
     def convert(self, source): ...
 
 
-@pytest.fixture(autouse=True)
-def in_this_process():
-    with joblib.parallel_config(backend="sequential"):
-        yield
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +71,15 @@ def test_every_number_is_that_of_its_wav_file_and_a_failure_stops_no_other(folde
     assert page.count('src="') == page.count('src="data:') == 9
     assert r"Voicing errors (\%)" in (tmp_path / "table.tex").read_text("utf-8")
     assert set(result.listening_test().key.system) > {"Linear", "hidden anchor"}
+
+
+def test_a_folder_with_some_sentences_decides_what_is_held_out(folders, tmp_path):
+    some = sorted(folders["target"].iterdir())[2:4]
+    for path in some:
+        shutil.copy(path, tmp_path)
+    result = vclab.compare({"theirs": tmp_path}, **folders, judges=False)
+    assert set(result.scores.sentence) == {path.stem for path in some}
+    assert result.estimate("theirs").mean == pytest.approx(0, abs=0.01)
 
 
 def test_a_rerun_reuses_cells_until_the_code_or_the_sounds_change(folders, tmp_path):

@@ -1,7 +1,6 @@
 from dataclasses import replace
 from functools import partial
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,14 +25,14 @@ def solved(seed):
     return Outcome([{"seed": seed, "total": float(activity.sum())}])
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_killed_run_goes_on_and_changed_settings_are_never_reused(tmp_path):
     log = tmp_path / "log"
 
     def run(values, context="a"):
         log.write_text("")
-        with joblib.parallel_config(backend="sequential"):
-            cells = {f"{context}-{v}": partial(logged, log, v) for v in values}
-            table, _ = run_cells(cells, tmp_path / "cells", tmp_path)
+        cells = {f"{context}-{v}": partial(logged, log, v) for v in values}
+        table, _ = run_cells(cells, tmp_path / "cells", tmp_path)
         return table.square.tolist(), log.read_text().split()
 
     (tmp_path / "fail-3").touch()

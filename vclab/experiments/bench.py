@@ -16,7 +16,14 @@ import numpy as np
 from vclab.corpora.catalogue import NOISE_FILES, noise_file
 from vclab.corpora.corpus import Corpus, Utterance
 from vclab.experiments.comparison import Comparison
-from vclab.experiments.entrants import TARGET, UNCONVERTED, Entrant, as_folder_name, entrants_of
+from vclab.experiments.entrants import (
+    TARGET,
+    UNCONVERTED,
+    Entrant,
+    as_folder_name,
+    entrants_of,
+    held_out_as,
+)
 from vclab.experiments.runner import Outcome, claim_folder, fingerprint, run_cells
 from vclab.experiments.scorer import Scorer, as_written
 from vclab.experiments.trials import Folder, Trial, named_corpora, own_corpus, split_up
@@ -89,6 +96,9 @@ def compare(
         raise VclabError(
             "A folder of output holds one pair of speakers in one condition. Compare each apart."
         )
+    if folders := [one.files for one in entrants if one.files and not folds]:
+        if converted := held_out_as(corpora[0], folders, hold_out):
+            corpora, hold_out, split = [converted], None, "development"
     trials = [one for each in corpora for one in split_up(each, split, hold_out, folds, seed)]
     folder = Path(output or mkdtemp(prefix="vclab-compare-"))
     cell_folder = claim_folder(

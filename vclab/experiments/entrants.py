@@ -8,8 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from vclab.corpora.corpus import Utterance
+from vclab.corpora.corpus import Corpus, Utterance
 from vclab.corpora.folder import read_folder
+from vclab.speech.pairing import sentence_keys
 from vclab.support.errors import VclabError
 from vclab.systems.naming import named_system
 from vclab.systems.presets import PRESETS, Preset, find_preset
@@ -39,6 +40,24 @@ def entrants_of(systems: Sequence[Any] | Mapping[str, Any]) -> list[Entrant]:
             f"Two systems are called {twice[0]!r}. Rename one, or give a dictionary of labels."
         )
     return [Entrant(UNCONVERTED), *entrants, Entrant(TARGET)]
+
+
+def held_out_as(
+    corpus: Corpus, folders: list[tuple[Utterance, ...]], most: int | None
+) -> Corpus | None:
+    """Where other tools have converted only some of a user's sentences, hold those out."""
+    sources, targets = corpus.source_train, corpus.target_train
+    his, hers, *theirs = sentence_keys(sources, targets, *folders)
+    shared = set(his) & set(hers)
+    held = shared.intersection(*theirs)
+    if corpus.development or held == shared or not held:
+        return None
+    pairs = [(sources[his.index(key)], targets[hers.index(key)]) for key in sorted(held)]
+    sources = tuple(one for one, key in zip(sources, his, strict=True) if key not in held)
+    targets = tuple(one for one, key in zip(targets, hers, strict=True) if key not in held)
+    return Corpus(
+        corpus.name, corpus.description, False, sources, targets, targets, (*pairs[:most],), ()
+    )
 
 
 def as_folder_name(text: str) -> str:
