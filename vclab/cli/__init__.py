@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from vclab.cli import classroom, course, research, voices
+from vclab.cli import classroom, course, marking, research, voices
 from vclab.cli.options import PLAIN
 from vclab.support.errors import VclabError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     **PLAIN,
 )
-for group in (course, voices, research, classroom):
+for group in (course, voices, research, classroom, marking):
     app.add_typer(group.app)
 
 

@@ -117,7 +117,9 @@ def _marked(
     from nbclient.exceptions import DeadKernelError
     from otter.execute import grade_notebook
 
-    if not re.search(rf"\b({'|'.join(versions.tests)})\b", "\n".join(submission.definitions)):
+    if not re.search(
+        rf"(def|class) ({'|'.join(versions.tests)})\b", "\n".join(submission.definitions)
+    ):
         raise VclabError("It has none of this assignment's steps.")
     cells = [
         FIRST_CELL.format(seconds=seconds),
