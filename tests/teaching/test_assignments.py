@@ -212,7 +212,7 @@ def test_printing_and_pythons_own_library_are_allowed(capsys):
         ("x + 1", "returns nothing"),
         ("return x[:1]", r"shape \(1,\), where \(2,\)"),
         ("return x * float('nan')", "NaN"),
-        ("return 'two'", "not an array of numbers"),
+        ("return str(x)", "not an array of numbers"),
         ("x *= 2; return x", "changes an array"),
         ("raise SystemExit", "tries to end Python"),
         ("while True: pass", "does not finish"),

@@ -122,7 +122,7 @@ def _tried(step: Step, inputs: tuple[Any, ...], use: Step | None, lent: Collecti
     with _time_limit(step.__name__), _own_work(step.__name__, lent):
         result = _called(step, copies, use)
     for before, after in zip(inputs, copies, strict=True):
-        if isinstance(before, np.ndarray) and not np.array_equal(before, after):
+        if isinstance(before, np.ndarray) and not np.allclose(before, after, 1e-9, 1e-12):
             raise NotYet(f"{step.__name__} changes an array that it was given. Work on a copy.")
     return result
 
@@ -131,7 +131,10 @@ def _is_blank(step: Step) -> bool:
     """Whether the step, or a method of it, is a `...` and nothing else."""
     parts = [getattr(step, name) for name in vars(step)] if isinstance(step, type) else [step]
     codes = [part.__code__ for part in parts if hasattr(part, "__code__")]
-    return any({one.opname for one in dis.get_instructions(code)} <= NO_WORK for code in codes)
+    return any(
+        all(one.opname in NO_WORK and not one.argval for one in dis.get_instructions(code))
+        for code in codes
+    )
 
 
 def _difference(result: Any, wanted: Any, tolerance: float) -> str:
@@ -151,7 +154,7 @@ def _difference(result: Any, wanted: Any, tolerance: float) -> str:
         return "returns something that is not an array of numbers."
     if mine.shape != right.shape:
         return f"gives shape {mine.shape}, where {right.shape} is wanted."
-    if np.allclose(mine, right, rtol=tolerance, atol=tolerance):
+    if np.allclose(mine, right, rtol=tolerance, atol=tolerance, equal_nan=True):
         return ""
     fault = "other values" if np.isfinite(mine).all() else "NaN or infinity"
     return f"gives {fault}.\nYours:\n{_shown(mine)}\nWanted:\n{_shown(right)}"
