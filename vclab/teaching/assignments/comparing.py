@@ -9,6 +9,7 @@ from vclab.teaching.assignments.checks import NotYet
 
 # The same for both, and with no polish, so that any difference is the converter's own.
 RENDERING = {
+    "denoise": False,
     "vocoder": "world",
     "map_pitch": True,
     "aperiodicity": "target",
