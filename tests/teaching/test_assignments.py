@@ -290,3 +290,12 @@ def test_the_solution_runs_to_its_end_and_lands_beside_the_reference(number, cor
     printed = "".join(output.get("text", "") for output in outputs)
     assert re.search(r"Right: yours is [+-]0\.(0\d|10) dB from reference", printed)
     assert ("Data: synthetic" in printed) == (corpus == "bundled")
+
+
+@pytest.mark.grading
+def test_the_projects_first_entry_beats_the_unconverted_speech(monkeypatch):
+    monkeypatch.setenv("VCLAB_CORPUS", "bundled")
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    *_, last = (one for one in run(STUDENTS / "6_term_project.ipynb").cells if "outputs" in one)
+    scores = dict(re.findall(r"(\w+) +3 +([\d.]+)", last.outputs[-1].data["text/plain"]))
+    assert float(scores["ours"]) < float(scores["unconverted"])

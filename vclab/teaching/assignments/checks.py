@@ -27,9 +27,9 @@ TRIALS = 6
 SIZES = range(2, 10)
 NO_WORK = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 # Besides numpy and Python's own library: printing, drawing, and what `fit` and `convert` are given.
-ALWAYS_LENT = ("IPython", "ipykernel", "lazy_loader", "matplotlib", "tqdm")
-ALWAYS_LENT += ("vclab.speech.features", "vclab.speech.recording", "vclab.speech.settings")
-ALWAYS_LENT += ("vclab.systems.training_speech",)
+ALWAYS_LENT = ["IPython", "ipykernel", "lazy_loader", "matplotlib", "tqdm"]
+ALWAYS_LENT += ["vclab.speech.features", "vclab.speech.recording", "vclab.speech.settings"]
+ALWAYS_LENT += ["vclab.systems.training_speech"]
 
 Step = Callable[..., Any]
 
