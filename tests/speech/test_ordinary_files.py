@@ -152,7 +152,7 @@ def test_speech_that_starts_at_once(model, clean, expected):
 
 def test_speech_that_starts_at_once_gives_the_noise_dictionary_no_words(lip_model, clean):
     ends_late = replace(clean, samples=clean.samples[speech_span(clean).start :])
-    result = lip_model.convert(ends_late, lips=False)
+    result = lip_model.adjusted(use_noise_dictionary=True).convert(ends_late, lips=False)
     power, taken = result.source.power, result.details["noise_frames"]
     assert len(taken) > 0
     assert power[taken].sum() < 1e-3 * power.sum()

@@ -96,9 +96,9 @@ def compare(
         raise VclabError(
             "A folder of output holds one pair of speakers in one condition. Compare each apart."
         )
-    if folders := [one.files for one in entrants if one.files and not folds]:
-        if converted := held_out_as(corpora[0], folders, hold_out):
-            corpora, hold_out, split = [converted], None, "development"
+    folders = [one.files for one in entrants if one.files and not folds]
+    if folders and (converted := held_out_as(corpora[0], folders, hold_out)):
+        corpora, hold_out, split = [converted], None, "development"
     trials = [one for each in corpora for one in split_up(each, split, hold_out, folds, seed)]
     folder = Path(output or mkdtemp(prefix="vclab-compare-"))
     cell_folder = claim_folder(
