@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,8 @@ MEASURES = {  # column → heading and decimals
     "similarity": ("Similarity", 3),
     "naturalness": ("Predicted naturalness", 2),
 }
+SOUND = ["pair", "sentence", "condition"]  # with the system, these name one WAV file
+CAPTIONED = ("mcd_db", "word_errors_percent", "similarity", "naturalness")
 PLAYED = 2  # sentences on the page, for each condition
 PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="generator" content="vclab {0}">
@@ -65,7 +68,7 @@ class Comparison:
                 f"There is no measure {measure!r}. Choose from {', '.join(self._measures)}."
             )
         rows = self.scores[self.scores.condition == condition] if condition else self.scores
-        rows = rows.set_index(["pair", "sentence", "condition"])
+        rows = rows.set_index(SOUND)
         own = rows[rows.system == system]
         values = (own[measure] - (rows[rows.system == minus][measure] if minus else 0)).dropna()
         weights = own.words[values.index] if measure == "word_errors_percent" else values * 0 + 1
@@ -76,49 +79,36 @@ class Comparison:
 
     def table(self, minus: str | None = None) -> pd.DataFrame:
         """Every mean and interval as text, or every system's difference from `minus`."""
-        rows = []
-        for (condition, system), own in self._groups():
-            row: dict[str, object] = (
-                {"Condition": condition} if self.scores.condition.nunique() > 1 else {}
-            )
-            row |= {"System": system, "Sentences": len(own)}
+        rows, sign = [], "+" if minus else ""
+        counts = self.scores.value_counts(["condition", "system"])
+        for condition, system in self._groups():
+            row = {"Condition": condition, "System": system, "Sentences": counts[condition, system]}
             for measure, (heading, decimals) in self._measures.items():
                 found = self.estimate(system, measure, minus=minus, condition=condition)
-                row[heading] = f"{found:{'+' if minus else ''}.{decimals}f}"
-            rows += [row] * (system != minus)
-        return pd.DataFrame(rows)
+                row[heading] = f"{found:{sign}.{decimals}f}"
+            rows += [row] if system != minus else []
+        table = pd.DataFrame(rows)
+        return table if self.scores.condition.nunique() > 1 else table.drop(columns="Condition")
 
     def figure(self) -> Picture:
         """The table's means and intervals, one panel a measure."""
-        groups = [key for key, _ in self._groups()]
-        figure, grid = new_figure(
-            1,
-            len(self._measures),
-            height=1 + 0.26 * len(groups),
-            width=11,
-            sharey=True,
-            squeeze=False,
-        )
-        for axes, (measure, (heading, _)) in zip(grid.flat, self._measures.items(), strict=True):
+        groups, measures = self._groups(), self._measures
+        height = 1 + 0.26 * len(groups)
+        figure, grid = new_figure(1, len(measures), height=height, sharey=True, squeeze=False)
+        for axes, (measure, (heading, _)) in zip(grid.flat, measures.items(), strict=True):
             for place, (condition, system) in enumerate(groups):
                 mean, _, high = self.estimate(system, measure, condition=condition)
                 colour = GREY if system in (UNCONVERTED, TARGET) else BLUE
                 axes.errorbar(mean, -place, xerr=high - mean, fmt="o", color=colour, markersize=4)
             axes.set_xlabel(heading.replace(" ", "\n", 1))
-        labels = [
-            system if condition == "clean" else f"{system}, {condition}"
-            for condition, system in groups
-        ]
+        labels = [f"{system}, {condition}".removesuffix(", clean") for condition, system in groups]
         grid[0, 0].set_yticks(range(0, -len(groups), -1), labels, parse_math=False)
         return Picture.of(figure, "Each system's mean and 95% interval, for each measure.")
 
     def sound(self, system: str, number: int = 0, condition: str | None = None) -> Recording:
         """A system's WAV file of the nth held-out sentence."""
-        rows = self.scores[
-            (self.scores.system == system)
-            & (self.scores.condition == (condition or self.scores.condition[0]))
-        ]
-        return load_recording(self.folder / rows.audio.iloc[number])
+        rows = self.scores[self.scores.condition == (condition or self.scores.condition.iloc[0])]
+        return load_recording(self.folder / rows[rows.system == system].audio.iloc[number])
 
     def listening_test(
         self, sentences: int = 10, questions: Sequence[str] = ("naturalness", "similarity")
@@ -126,16 +116,12 @@ class Comparison:
         """A blind test of these very sounds. Lesson 11 says how to give it."""
         if self.scores.pair.nunique() > 1:
             raise VclabError("A listening test has one target voice. Compare one pair for it.")
-        paths = self.scores.pivot(
-            index=["sentence", "condition"], columns="system", values="audio"
-        ).dropna()
-        heard = [
-            {system: load_recording(self.folder / path) for system, path in row.items()}
-            for _, row in paths.head(sentences).iterrows()
-        ]
-        return design_test(
-            [Sentence(one.pop(UNCONVERTED), one.pop(TARGET), one) for one in heard], questions
-        )
+        paths = self.scores.pivot(index=SOUND, columns="system", values="audio").dropna()
+        trials = []
+        for _, row in paths.head(sentences).iterrows():
+            sounds = {system: load_recording(self.folder / path) for system, path in row.items()}
+            trials.append(Sentence(sounds.pop(UNCONVERTED), sounds.pop(TARGET), sounds))
+        return design_test(trials, questions)
 
     @property
     def failures(self) -> list[str]:
@@ -175,57 +161,37 @@ class Comparison:
         return "\n".join([self.table().to_string(index=False), *self.notes])
 
     def _repr_html_(self) -> str:
-        parts = [
-            _html(self.table()),
-            *(f"<p>{html.escape(note)}</p>" for note in self.notes),
-            self.figure().html,
-        ]
-        if (
-            len(
-                rivals := [
-                    one for one in self.scores.system.unique() if one not in (UNCONVERTED, TARGET)
-                ]
-            )
-            > 1
-        ):
-            parts += [
-                f"<h3>Each system minus {html.escape(rivals[0])}, paired</h3>",
-                _html(self.table(rivals[0])),
-            ]
+        parts = [_html(self.table()), *(f"<p>{html.escape(note)}</p>" for note in self.notes)]
+        parts.append(self.figure().html)
+        rivals = [one for one in self.scores.system.unique() if one not in (UNCONVERTED, TARGET)]
+        if len(rivals) > 1:
+            heading = f"<h3>Each system minus {html.escape(rivals[0])}, paired</h3>"
+            parts += [heading, _html(self.table(rivals[0]))]
         for _, here in self.scores.groupby("condition", sort=False):
-            for key, rows in [*here.groupby(["pair", "sentence", "condition"], sort=False)][
-                :PLAYED
-            ]:
-                own = [
-                    f"{row['system']}: "
-                    + ", ".join(
-                        f"{heading} {row[name]:.{decimals}f}"
-                        for name, (heading, decimals) in self._measures.items()
-                        if name not in ("pitch_error_cents", "voicing_errors_percent")
-                        and pd.notna(row[name])
-                    )
-                    for _, row in rows.iterrows()
-                ]
-                sounds = {
-                    label.rstrip(": "): load_recording(self.folder / path)
-                    for label, path in zip(own, rows.audio, strict=True)
-                }
-                parts += [f"<h3>{html.escape(', '.join(key))}</h3>", players(sounds).html]
+            for key, rows in islice(here.groupby(SOUND, sort=False), PLAYED):
+                parts += [f"<h3>{html.escape(', '.join(key))}</h3>", self._players(rows)]
         return "\n".join(parts)
+
+    def _players(self, rows: pd.DataFrame) -> str:
+        """Each system's sound of one sentence, under that very sound's scores."""
+        sounds = {}
+        for _, row in rows.iterrows():
+            shown = [(row[name], *how) for name, how in self._measures.items() if name in CAPTIONED]
+            scores = [f"{heading} {x:.{digits}f}" for x, heading, digits in shown if pd.notna(x)]
+            sounds[" · ".join([row.system, *scores])] = load_recording(self.folder / row.audio)
+        return players(sounds).html
 
     @property
     def _measures(self) -> dict[str, tuple[str, int]]:
         return {name: shown for name, shown in MEASURES.items() if name in self.scores}
 
-    def _groups(self) -> list[tuple[tuple[str, str], pd.DataFrame]]:
-        return [
-            ((condition, system), own)
-            for condition, here in self.scores.groupby("condition", sort=False)
-            for system, own in here.groupby("system", sort=False)
-        ]
+    def _groups(self) -> list[tuple[str, str]]:
+        """Each condition and system, with a condition's systems together."""
+        order = [*self.scores.condition.unique()]
+        groups = dict.fromkeys(zip(self.scores.condition, self.scores.system, strict=True))
+        return sorted(groups, key=lambda group: order.index(group[0]))
 
 
 def _html(table: pd.DataFrame) -> str:
-    return (
-        f'<div style="overflow-x:auto">{table.to_html(index=False, border=0, justify="left")}</div>'
-    )
+    rows = table.to_html(index=False, border=0, justify="left")
+    return f'<div style="overflow-x:auto">{rows}</div>'

@@ -73,10 +73,9 @@ def _entrant(label: str, system: Any) -> Entrant:
     if isinstance(system, str | PathLike):
         found = re.fullmatch(r"((.+\.py):\w+|[^:,]*)[:,]?(.*)", str(system), re.DOTALL)
         assert found
-        for name, equals, value in (
-            part.strip().partition("=") for part in found[3].split(",") if part
-        ):
-            settings[name if equals else "preset"] = value if equals else name
+        for part in filter(None, found[3].split(",")):
+            name, _, value = part.strip().rpartition("=")
+            settings[name or "preset"] = value
         system = named_system(found[1])
         version = Path(found[2]).read_text("utf-8", "replace") if found[2] else ""
     else:
@@ -84,6 +83,5 @@ def _entrant(label: str, system: Any) -> Entrant:
     changes = [value if name == "preset" else f"{name}={value}" for name, value in settings.items()]
     lips = str(settings.pop("lips", True)).lower() not in ("false", "0", "no")
     preset = find_preset(system, settings.pop("preset", "best")).changed(**settings)
-    return Entrant(
-        as_folder_name(label or "-".join([preset.method, *changes])), preset, lips, version=version
-    )
+    name = as_folder_name(label or "-".join([preset.method, *changes]))
+    return Entrant(name, preset, lips, version=version)

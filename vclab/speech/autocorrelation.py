@@ -19,7 +19,7 @@ def pitch_in_noise(sound: Recording, analysis: Analysis, range_hz: tuple[float, 
     """F0 in Hz, (frames,): the smooth path along which the sound best repeats itself. Lesson 12."""
     narrow = Analysis(8000, analysis.hop_seconds, WINDOW_SECONDS)
     power = magnitude_spectrum(sound.resampled(narrow.rate).samples, narrow)[:, :128] ** 2
-    pitches = np.exp(np.arange(*np.log(range_hz), STEP))
+    pitches = np.exp(np.arange(np.log(range_hz[0]), np.log(range_hz[1]), STEP))
     # An autocorrelation is the cosine transform of a power spectrum. Here, of the lowest 2 kHz.
     hertz, lags = fft.rfftfreq(512, 1 / narrow.rate)[:128], 1 / pitches / WINDOW_SECONDS
     turns = 2 * np.pi * lags

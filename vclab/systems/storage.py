@@ -66,9 +66,8 @@ def read(path: AnyPath, layouts: Layouts, build: Callable[[Any], Result]) -> Res
             if (version := int(stored["format_version"])) > FORMAT_VERSION:
                 raise VclabError(f"has format {version}, from a newer vclab. Upgrade to open it.")
             description = json.loads(str(stored["description"]))
-            return build(
-                _rebuilt(upgraded(description) if version == 1 else description, stored, layouts)
-            )
+            description = upgraded(description) if version == 1 else description
+            return build(_rebuilt(description, stored, layouts))
     except VclabError as error:
         raise VclabError(f"{path}: {error}") from None
     except OSError as error:
