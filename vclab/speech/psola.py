@@ -53,21 +53,14 @@ def with_pitch(sound: Recording, speech: Features, f0: Array) -> Array:
         nearby = np.round(wanted[part, None]) + np.arange(-1, 2)
         weights = np.maximum(BLEND - np.abs(nearby - wanted[part, None]), 0)
         weights /= weights.sum(axis=1, keepdims=True)
-        weights /= np.sqrt(
-            np.interp(wanted[part, None], numbers, ratios)
-        )  # more grains, each softer
+        crowding = np.interp(wanted[part, None], numbers, ratios)
+        weights /= np.sqrt(crowding)  # more grains, each softer
         places = np.interp(wanted[part], numbers, pulses).repeat(3)
         chosen = nearby.clip(1, len(pulses) - 2).astype(int).ravel()
-        _add_grains(
-            output,
-            sound.samples,
-            pulses[chosen[:, None] + np.arange(-1, 2)],
-            places,
-            weights.ravel(),
-        )
-    voicing = np.interp(
-        np.arange(len(output)), frames, ndimage.uniform_filter1d(1.0 * (speech.f0 > 0), 2)
-    )
+        grains = pulses[chosen[:, None] + np.arange(-1, 2)]
+        _add_grains(output, sound.samples, grains, places, weights.ravel())
+    voiced = ndimage.uniform_filter1d(1.0 * (speech.f0 > 0), 2)
+    voicing = np.interp(np.arange(len(output)), frames, voiced)
     return (sound.samples + voicing * (output - sound.samples)).astype(np.float32)
 
 
@@ -80,17 +73,13 @@ def _add_grains(
     grain = np.repeat(np.arange(len(places)), lengths)
     to = np.arange(len(grain)) + (starts - np.cumsum(lengths) + lengths)[grain]
     offsets = (to - places[grain]).astype(np.float32)
-    window = 0.5 + 0.5 * np.cos(
-        np.pi * offsets / np.where(offsets < 0, before[grain], after[grain]).astype(np.float32)
-    )
+    reach = np.where(offsets < 0, before[grain], after[grain]).astype(np.float32)
+    window = 0.5 + 0.5 * np.cos(np.pi * offsets / reach)
     first = max(int(pulses.min()) - 64, 0)
     fine = soxr.resample(samples[first : int(pulses.max()) + 64], 1, FINER)
-    taken = fine.take(
-        (FINER * (offsets + (pulses[:, 1] - first)[grain]) + 0.5).astype(int), mode="clip"
-    )
-    np.add.at(
-        output, to.clip(0, len(output) - 1), (weights[grain] * window * taken).astype(np.float32)
-    )
+    positions = FINER * (offsets + (pulses[:, 1] - first)[grain])
+    faded = weights[grain] * window * fine.take((positions + 0.5).astype(int), mode="clip")
+    np.add.at(output, to.clip(0, len(output) - 1), faded.astype(np.float32))
 
 
 def _contour(f0: Array, times: Array, wanted_times: Array) -> Array:
@@ -98,6 +87,5 @@ def _contour(f0: Array, times: Array, wanted_times: Array) -> Array:
 
 
 def _smoothed(values: Array, cycles: int) -> Array:
-    return ndimage.uniform_filter1d(
-        ndimage.uniform_filter1d(values, cycles * POINTS), cycles * POINTS
-    )
+    width = cycles * POINTS
+    return ndimage.uniform_filter1d(ndimage.uniform_filter1d(values, width), width)

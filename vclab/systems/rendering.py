@@ -32,9 +32,7 @@ class Rendering:
     semitones: Annotated[float, Field(ge=-24, le=24)] = 0.0  # on top of either
     source_detail: Strength = 0.0  # how much of the source's own articulation to mix back in
     detail_blur_frames: Strength = 1.5
-    steady_frames: Annotated[float, Field(ge=0, le=100)] = (
-        0.0  # in loud noise, see `with_source_detail`
-    )
+    steady_frames: Annotated[float, Field(ge=0, le=100)] = 0.0  # see `with_source_detail`
     global_variance: Strength = 0.0  # 0 leaves the variance alone, 1 restores the target's
     vocoder: Literal["world", "mlsa", "differential", "refilter"] = "world"
     aperiodicity: Literal["source", "target"] = "source"  # for WORLD
@@ -100,10 +98,8 @@ def render(
         timbre = restore_variance(sharp.timbre, sharp.is_speech, voice.timbre_variance, strength)
         sharp = sharp.with_timbre(timbre)
     if rendering.vocoder == "refilter":
-        sound, rate = (
-            replace(heard.sound, samples=refiltered(sharp, source, heard.sound)),
-            min(heard.rate, HIGHEST_RATE),
-        )
+        sound = replace(heard.sound, samples=refiltered(sharp, source, heard.sound))
+        rate = min(heard.rate, HIGHEST_RATE)
     else:
         samples = _samples(sharp, source, voice, rendering)[: len(source.samples)]
         sound, rate = replace(source.recording, samples=samples), source.analysis.rate
