@@ -2,8 +2,10 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from scipy import stats
 
 import vclab
@@ -147,6 +149,8 @@ def test_no_take_of_a_held_out_sentence_is_trained_on(tmp_path, seed):
         for t in (1, 2)
     ]
     hers = [Utterance(tmp_path / f"other{20 - n}.wav", f"line {'X' * n}") for n in range(1, 10)]
+    for one in his + hers:
+        soundfile.write(one.path, np.sin(np.arange(16000) / 10) / 2, 16000)
     trials = split_up(own_corpus(his, hers), "development", None, 3, seed)
     scored = [target for trial in trials for _, target in trial.held_out]
     assert sorted(scored, key=hers.index) == hers
@@ -212,3 +216,31 @@ def test_someone_elses_files_are_left_alone(folders, tmp_path):
     (tmp_path / "scores.csv").write_text("mine")
     with pytest.raises(VclabError, match="holds other results"):
         vclab.compare([], **folders, output=tmp_path)
+
+
+def test_an_interval_holds_only_possible_values(tmp_path):
+    rows = [("a", "s", pair, "clean", rate, 10) for pair, rate in (("p", 20), ("q", 60))]
+    columns = ["system", "sentence", "pair", "condition", "word_errors_percent", "words"]
+    result = Comparison(pd.DataFrame(rows, columns=columns), tmp_path, [])
+    assert result.estimate("a", "word_errors_percent") == (40, 0, 100)
+
+
+def test_a_broken_file_is_never_held_out(folders, tmp_path):
+    source = shutil.copytree(folders["source"], tmp_path / "me")
+    broken = min(source.glob("*.mkv"))
+    broken.write_bytes(b"no sound")
+    trials = split_up(own_corpus(source, folders["target"]), "development", None, 7, 0)
+    held = [one.path for trial in trials for one, _ in trial.held_out]
+    assert len(held) == 7
+    assert broken not in held
+
+
+def test_a_syntax_error_is_one_line_with_its_place(tmp_path):
+    (tmp_path / "mine.py").write_text("import numpy\nclass Linear\n")
+    with pytest.raises(VclabError, match=r"mine\.py, line 2: expected ':'"):
+        entrants_of([f"{tmp_path}/mine.py:Linear"])
+
+
+def test_one_folder_given_twice_gets_a_notice(folders, caplog):
+    vclab.train(Linear, source=folders["source"], target=folders["source"])
+    assert "two different speakers" in caplog.text

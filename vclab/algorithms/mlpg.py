@@ -35,10 +35,14 @@ def generate(means: Array, variances: Array, order: int = 2) -> Array:
 
 
 def _solve(means: Array, variances: Array) -> Array:
-    """Means and variances (L, streams, D) → path (L, D)."""
+    """Solve W'PW c = W'P μ for the path c, (L, D). Means and variances are (L, streams, D).
+
+    μ (Eq. 7) holds the means, and P (Eq. 8) has the precisions on its diagonal. W (Eqs. 9–11) is
+    `with_deltas` as a matrix.
+    """
     count, precisions = len(means), 1 / variances.astype(float)
     precisions[[0, -1], 1:] = 0  # the end frames lack a neighbour, so their deltas say nothing
-    pulls = precisions * means
+    pulls = precisions * means  # P μ
 
     # W'PW has five diagonals. Frame t adds to the three rows t − 1, t and t + 1.
     bands: Array = np.zeros((3, count + 2, precisions.shape[2]))

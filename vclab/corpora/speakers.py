@@ -82,6 +82,8 @@ def screen_pairs(
     if len(pairing.problems) > len(pairing.pairs) / 2:
         first, count = next(iter(pairing.problems.values())), len(pairing.problems)
         raise VclabError(f"{count} of {len(pairing.pairs)} pairs are unusable, such as {first}")
+    if any(np.array_equal(x.samples, y.samples) for x, y in pairing.pairs):
+        notify("The source and the target share a recording. Are they two different speakers?")
     if pairing.pairs:
         for remark in pairing.remarks:
             notify(remark)

@@ -11,12 +11,7 @@ import joblib
 from vclab.corpora.corpus import Corpus
 from vclab.experiments.comparison import Comparison
 from vclab.experiments.conditions import CLEAN, conditions_of
-from vclab.experiments.entrants import (
-    Entrant,
-    as_folder_name,
-    entrants_of,
-    held_out_as,
-)
+from vclab.experiments.entrants import Entrant, as_folder_name, entrants_of, held_out_as
 from vclab.experiments.heats import Heat
 from vclab.experiments.runner import claim_folder, fingerprint, run_cells
 from vclab.experiments.scorer import Scorer
@@ -67,10 +62,8 @@ def compare(
     folder = Path(output or mkdtemp(prefix="vclab-compare-"))
     cell_folder = claim_folder(folder, "compare", OUTPUTS)
 
-    analysis, remarks = (
-        _shared_band(entrants, trials),
-        [f"Data: {one.description}." for one in corpora],
-    )
+    analysis = _shared_band(entrants, trials)
+    remarks = [f"Data: {one.description}." for one in corpora]
     if analysis.rate < 16000:
         remarks.append("Some sounds are narrow-band, so every MCD is taken at 8 kHz.")
     if judges and not (judges := has_extra("judges")):

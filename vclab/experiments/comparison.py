@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from vclab.display.players import players
@@ -28,6 +29,12 @@ MEASURES = {  # column → heading and decimals
     "word_errors_percent": ("Word errors (%)", 1),
     "similarity": ("Similarity", 3),
     "naturalness": ("Predicted naturalness", 2),
+}
+POSSIBLE = {
+    "voicing_errors_percent": (0, 100),
+    "word_errors_percent": (0, 100),
+    "similarity": (-1, 1),
+    "naturalness": (1, 5),
 }
 SOUND = ["pair", "sentence", "condition"]  # with the system, these name one WAV file
 CAPTIONED = ("mcd_db", "word_errors_percent", "similarity", "naturalness")
@@ -75,7 +82,9 @@ class Comparison:
         unit = "pair" if self.scores.pair.nunique() > 1 else "sentence"
         totals = weights.groupby(unit).sum()
         means = (values * weights).groupby(unit).sum() / totals
-        return estimate(means, totals if measure == "word_errors_percent" else 1)
+        found = estimate(means, totals if measure == "word_errors_percent" else 1)
+        # Two pairs give a very wide interval. Without its impossible part, it covers just as often.
+        return found if minus else Estimate(*np.clip(found, *POSSIBLE.get(measure, (0, None))))
 
     def table(self, minus: str | None = None) -> pd.DataFrame:
         """Every mean and interval as text, or every system's difference from `minus`."""
@@ -97,9 +106,10 @@ class Comparison:
         figure, grid = new_figure(1, len(measures), height=height, sharey=True, squeeze=False)
         for axes, (measure, (heading, _)) in zip(grid.flat, measures.items(), strict=True):
             for place, (condition, system) in enumerate(groups):
-                mean, _, high = self.estimate(system, measure, condition=condition)
+                mean, low, high = self.estimate(system, measure, condition=condition)
                 colour = GREY if system in (UNCONVERTED, TARGET) else BLUE
-                axes.errorbar(mean, -place, xerr=high - mean, fmt="o", color=colour, markersize=4)
+                axes.plot([low, high], [-place, -place], color=colour)
+                axes.plot(mean, -place, "o", color=colour, markersize=4)
             axes.set_xlabel(heading.replace(" ", "\n", 1))
         labels = [f"{system}, {condition}".removesuffix(", clean") for condition, system in groups]
         grid[0, 0].set_yticks(range(0, -len(groups), -1), labels, parse_math=False)
@@ -135,6 +145,7 @@ class Comparison:
         notes = [
             f"All is measured on the WAV files. {RECIPE}. Brackets hold 95% intervals over {unit}."
         ]
+        notes.append("Lower MCD and errors are better. The target has no distance from itself.")
         if "similarity" in self.scores:
             notes.append(f"The judges are models, not listeners: {JUDGES}.")
         if "recognised" in set(self.scores.get("transcript", ())):
@@ -151,7 +162,7 @@ class Comparison:
             "scores.csv": safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"),
             "table.md": "\n\n".join([markdown(self.table()), *self.notes]) + "\n",
             "table.tex": self.table().to_latex(index=False, escape=True),
-            "report.html": PAGE.format("compare", self._repr_html_()),
+            "report.html": PAGE.format("compare", f"<h1>Comparison</h1>{self._repr_html_()}"),
         }
         for name, text in texts.items():
             with atomic_write(self.folder / name, overwrite=True) as scratch:
@@ -167,6 +178,7 @@ class Comparison:
         if len(rivals) > 1:
             heading = f"<h3>Each system minus {html.escape(rivals[0])}, paired</h3>"
             parts += [heading, _html(self.table(rivals[0]))]
+        parts.append(f"<h2>The first {PLAYED} sentences</h2><p>All are in the folder audio.</p>")
         for _, here in self.scores.groupby("condition", sort=False):
             for key, rows in islice(here.groupby(SOUND, sort=False), PLAYED):
                 parts += [f"<h3>{html.escape(', '.join(key))}</h3>", self._players(rows)]

@@ -11,10 +11,7 @@ import numpy as np
 
 from vclab.corpora.corpus import Utterance
 from vclab.experiments.conditions import CLEAN, Condition
-from vclab.experiments.entrants import (
-    TARGET,
-    Entrant,
-)
+from vclab.experiments.entrants import TARGET, Entrant
 from vclab.experiments.runner import Outcome
 from vclab.experiments.scorer import Scorer, as_written
 from vclab.speech.pairing import paired_indices

@@ -13,11 +13,15 @@ from vclab.corpora.catalogue import load_corpus
 from vclab.corpora.corpus import Corpus, Utterance
 from vclab.corpora.download import require
 from vclab.corpora.folder import read_folder
+from vclab.speech.features import check_usable
+from vclab.speech.files.media import check_total_length
 from vclab.speech.pairing import HOW_TO_PAIR, paired_indices, sentence_keys
 from vclab.support.errors import VclabError
+from vclab.support.parallel import attempt_all
 from vclab.support.types import AnyPath
 
 Said = tuple[Utterance, ...]
+Keyed = tuple[str, tuple[Utterance, Utterance]]
 Folder = AnyPath | Sequence[Utterance]
 
 
@@ -86,7 +90,9 @@ def split_up(
         candidates = dict(zip(source_keys, partners, strict=True))
     else:  # of several takes, the first is scored
         indices = sorted(paired_indices(sources, targets), reverse=True)
-        candidates = {source_keys[i]: (sources[i], targets[j]) for i, j in indices}
+        said = [(source_keys[i], (sources[i], targets[j])) for i, j in indices]
+        check_total_length([one.path for one in sources])
+        candidates = dict(attempt_all(_readable, said)[0])  # training names the broken files
     if not candidates:
         raise VclabError(f"{corpus.name}: the speakers share no sentence. {HOW_TO_PAIR}")
 
@@ -112,3 +118,9 @@ def split_up(
     return [
         trial(set(fold)) for fold in (np.array_split(order, folds) if folds else [order[:count]])
     ]
+
+
+def _readable(pair: Keyed) -> Keyed:
+    for one in pair[1]:
+        check_usable(one.load())
+    return pair

@@ -109,7 +109,7 @@ class Model:
         """The model with settings changed that need no new training, such as `lip_weight=3`."""
         adjustable = declared(Rendering) | declared(self.preset.system.convert)
         if fixed := changes.keys() & self.preset.declared.keys() - adjustable.keys():
-            raise VclabError(f"{min(fixed)} is fixed by training. Pass it to `vclab.train`.")
+            raise VclabError(f"{min(fixed)} is fixed by training. Set it when you train.")
         return replace(self, preset=self.preset.changed(**changes))
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> None:

@@ -16,6 +16,10 @@ def named_system(name: str) -> str | type[System]:
     if not (path := Path(f"{file}.py")).is_file():
         raise VclabError(f"{path}: there is no such file.")
     sys.path.append(str(path.resolve().parent))  # it may import the files beside it
-    if not isinstance(system := runpy.run_path(str(path)).get(class_name), type):
+    try:
+        system = runpy.run_path(str(path)).get(class_name)
+    except SyntaxError as error:
+        raise VclabError(f"{error.filename}, line {error.lineno}: {error.msg}.") from error
+    if not isinstance(system, type):
         raise VclabError(f"{path}: has no class {class_name!r}.")
     return system

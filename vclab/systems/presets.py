@@ -92,7 +92,8 @@ def find_preset(method: str | type[System], name: str = "best") -> Preset:
     """A method's preset by name, "best" or "paper". A class of your own has only "best"."""
     if isinstance(method, str):
         if method not in PRESETS:
-            raise VclabError(f"There is no method {method!r}. Choose from {', '.join(PRESETS)}.")
+            choices = f"{', '.join(PRESETS)}, or name a class of your own, as in mine.py:Linear"
+            raise VclabError(f"There is no method {method!r}. Choose from {choices}.")
         label, presets = method, PRESETS[method]
     elif (
         isinstance(method, type)
@@ -101,7 +102,8 @@ def find_preset(method: str | type[System], name: str = "best") -> Preset:
     ):
         label, presets = method.__name__, {"best": (method, NATURAL)}
     else:
-        raise VclabError(f"{method!r} is no class with `convert` and a classmethod `fit`.")
+        called = getattr(method, "__name__", repr(method))
+        raise VclabError(f"{called} is no class with `convert` and a classmethod `fit`.")
     if name not in presets:
         raise VclabError(f"{label} has no preset {name!r}, only {', '.join(presets)}.")
     system, settings = presets[name]

@@ -30,7 +30,7 @@ def kl_cost(
 def update_activity(
     frames: Array, dictionary: Array, activity: Array, sparsity: float | Array = 0.0
 ) -> Array:
-    """One multiplicative update (Eq. 4), (L, J). It never raises `kl_cost`. Lesson 02."""
+    """One multiplicative update (Eqs. 4–6), (L, J). It never raises `kl_cost`. Lesson 02."""
     ratio = frames / (activity @ dictionary + TINY)
     return activity * (ratio @ dictionary.T) / (dictionary.sum(axis=1) + sparsity + TINY)
 

@@ -106,6 +106,7 @@ class ModelMapping:
             # By each mixture's own variance, the widest one seems near to everything.
             variances = mixture.pooled()[1] if spread == "unit" else mixture.covariances
             distances = [((y - mixture.means) ** 2 / variances).sum(axis=1) for y in frames]
+            # The paper prints argmax, which would pick the worst fit.
             chosen[sd_units == unit] = self.sd.components_of(unit).start + np.argmin(distances, 1)
         return chosen
 
@@ -115,7 +116,8 @@ def train_sd_model(
 ) -> tuple[Codebook, Array, Callable[[Array], Array]]:
     """A mixture for each of the frames' units (§3), as a codebook and its components' owners.
 
-    The third result sums any table (frames, n) over each component's share of the frames.
+    The third result sums any table (frames, n) over each component's share of the frames. Only
+    the improved system uses it, to note how each component's frames were heard.
     """
     said = np.bincount(units)[units] >= LEAST_FRAMES
     if not said.any():
@@ -132,4 +134,5 @@ def counterparts(si: SiModel, said: Array) -> Array:
     means = np.array([si.mixtures.of_unit(unit).pooled()[0] for unit in range(len(si.unit_phones))])
     distances = cdist(means, means[said])
     other_phone = si.unit_phones[:, None] != si.unit_phones[said]
+    # The penalty puts every unit of the same phone before any of another.
     return said[(distances + distances.max() * other_phone).argmin(axis=1)]

@@ -1,6 +1,8 @@
 """Exemplar-based conversion in noise, with or without lips (NMF paper §3). Lessons 03 to 05.
 
-Eqs. 4–6, the update, are `update_activity` in `algorithms/nmf/update.py`.
+Eq. 3 is `kl_cost`, and Eqs. 4–6, the update, are `update_activity`, in `algorithms/nmf/update.py`.
+Unless `solver="multiplicative"`, a faster solver minimises the same cost. Eq. 8 is in
+`evaluation/distortion.py`, and Eq. 9 in `evaluation/measures.py`.
 """
 
 from dataclasses import dataclass

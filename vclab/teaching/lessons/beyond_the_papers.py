@@ -32,10 +32,11 @@ SHOWN = [
 ]
 
 
-def measured(part: str, *systems: str) -> pd.DataFrame:
+def measured(part: str, *systems: str, pair: str = "") -> pd.DataFrame:
     """Some rows of one of the manual's tables, which come from the real recordings."""
     scores = pd.read_csv(MEASURED / f"{part}.csv")
-    table = Comparison(scores[scores.system.isin(systems)], MEASURED, []).table()
+    wanted = scores.system.isin(systems) & scores.pair.str.endswith(pair)
+    table = Comparison(scores[wanted], MEASURED, []).table()
     return table[[column for column in SHOWN if column in table]]
 
 
