@@ -3,6 +3,7 @@
 from vclab.display.style import Picture, new_figure
 from vclab.evaluation.listening.design import Sentence
 from vclab.evaluation.listening.statistics import half_interval, opinion_figure, published_ratings
+from vclab.support.notices import muted
 from vclab.teaching import data
 from vclab.teaching.panels import Panel
 from vclab.teaching.widgets import Explorer, choice, slider
@@ -16,11 +17,12 @@ def nmf_paper_sentences(count: int = 2, snr_db: float = 10) -> list[Sentence]:
     sentences = []
     for index in range(count):
         noisy = data.in_noise(nmf, "audio-visual", snr_db, index)
-        converted = {
-            "GMM": gmm.convert(noisy).recording,
-            "audio-only NMF": nmf.convert(noisy, lips=False).recording,
-            "multimodal NMF": nmf.convert(noisy).recording,
-        }
+        with muted():  # about the noise, which is there on purpose
+            converted = {
+                "GMM": gmm.convert(noisy).recording,
+                "audio-only NMF": nmf.convert(noisy, lips=False).recording,
+                "multimodal NMF": nmf.convert(noisy).recording,
+            }
         sentences.append(
             Sentence(
                 noisy.recording, data.pair("audio-visual", 8000, index)[1].recording, converted
