@@ -12,13 +12,13 @@ from pathlib import Path
 from vclab.experiments.claims import markdown
 from vclab.experiments.reproduce import STORED, stored_results, verdicts
 
-MANUAL = Path(__file__).parents[1] / "docs" / "results.md"
+MANUAL = Path(__file__).parents[1] / "docs" / "reproductions.md"
 
 if __name__ == "__main__":
     for folder in map(Path, sys.argv[1:]):
         run = json.loads((folder / "run.json").read_text("utf-8"))
-        if run["quick"]:
-            sys.exit(f"{folder}: holds a quick run, not a whole one.")
+        if run["differences"]:
+            sys.exit(f"{folder}: is not our whole run. {run['differences'][0]}")
         paper = run["paper"]
         shutil.copyfile(folder / "results.csv", STORED / f"{paper}.csv")
         del run["seconds"]  # the manual has the timings

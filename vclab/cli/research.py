@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from vclab.cli.options import Changes, parsed
 from vclab.support.errors import VclabError
 
 app = typer.Typer()
@@ -87,18 +88,24 @@ def reproduce(
     paper: Annotated[str, Argument(help="multimodal-nmf or model-mapping")],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="A rerun goes on here.")],
     quick: Annotated[bool, Option("--quick", help="A small part, too small for verdicts.")] = False,
+    source: Annotated[Path | None, Option(metavar="DIR", help="Another speaker's files.")] = None,
+    target: Annotated[Path | None, Option(metavar="DIR")] = None,
+    corpus: Annotated[str | None, Option(help="Other speakers, such as grid:s3-s4.")] = None,
+    changes: Changes = None,
     noise: Annotated[
         list[Path] | None, Option(metavar="FILE", help="One more noise to try.")
     ] = None,
+    judges: Annotated[bool, Option(help="Whisper's word errors, and similarity.")] = True,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
 ) -> None:
-    """Run a paper's experiments on the real recordings."""
+    """Run a paper's experiments, on the real recordings or on speakers of your own."""
     from vclab.experiments import reproduce as experiment
 
-    results = experiment.reproduce(
-        paper, output, quick=quick, scheduler=scheduler, noise_files=noise or ()
-    )
-    for claim, _, ours, verdict in experiment.verdicts(paper, results).to_numpy():
-        if verdict != "not run":
-            print(f"{verdict:10}{ours:26}{claim}")
-    print(f"{experiment.REMARKS[paper]} See {output / 'report.md'}")
+    choices: dict[str, Any] = {"quick": quick, "source": source, "target": target, "corpus": corpus}
+    choices |= {"noise_files": noise or (), "judges": judges, "scheduler": scheduler}
+    if taken := parsed(changes).keys() & {*choices, "paper", "folder"}:
+        raise VclabError(f"{min(taken)} is no setting of a preset. See --help.")
+    results = experiment.reproduce(paper, output, **choices, **parsed(changes))
+    for group, claim, _, ours, verdict in experiment.verdicts(paper, results).to_numpy():
+        print(f"{group:14}{verdict:14}{claim}: {ours}")
+    print(f"{experiment.REPORTS[paper].NOTE}\nSee {output / 'report.md'}")

@@ -16,21 +16,27 @@ def frame_phones(features: Features) -> Array:
     return np.array(PHONES)[frame_contexts(features)[:, 1]]
 
 
+def mean_distortion(converted: Features, target: Features, alignment: Alignment) -> float:
+    """MCD in dB over frames that have been paired already."""
+    rows, columns = alignment
+    distortion = frame_distortion(converted.mel_cepstrum[rows], target.mel_cepstrum[columns])
+    return float(distortion.mean())
+
+
 def distortion_ratios(
     source: Features, converted: Features, target: Features, alignment: Alignment, phones: Array
 ) -> tuple[float, float]:
     """MCDR (NMF paper Eq. 9) of vowels and of consonants: distance before over distance after."""
     rows, columns = alignment
-    before, after = (
-        frame_distortion(one.mel_cepstrum[rows], target.mel_cepstrum[columns])
-        for one in (source, converted)
-    )
+
+    def ratio(part: Array) -> float:
+        if not part.any():
+            return np.nan
+        pairs = rows[part], columns[part]
+        return mean_distortion(source, target, pairs) / mean_distortion(converted, target, pairs)
+
     is_vowel = np.isin(phones[rows], CLASSES["vowel"].split())
-    is_consonant = ~is_vowel & (phones[rows] != SILENCE)
-    vowels, consonants = (
-        before[part].mean() / after[part].mean() for part in (is_vowel, is_consonant)
-    )
-    return float(vowels), float(consonants)
+    return ratio(is_vowel), ratio(~is_vowel & (phones[rows] != SILENCE))
 
 
 def jump_db(features: Features) -> float:

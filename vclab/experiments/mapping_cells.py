@@ -1,141 +1,138 @@
-"""The experiments of the mapping paper, on ARCTIC both ways with the `paper` presets. Lesson 10."""
+"""The experiments of the mapping paper, with the `paper` presets. Lesson 10."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from vclab.corpora.catalogue import load_corpus
-from vclab.corpora.speakers import read_speaker
 from vclab.evaluation import measures
-from vclab.evaluation.distortion import mcd, paired_frames
-from vclab.evaluation.judges import transcribe
-from vclab.evaluation.words import count_errors
+from vclab.evaluation.distortion import without_band_edge
+from vclab.experiments.entrants import as_folder_name
 from vclab.experiments.runner import Outcome
-from vclab.speech.features import Features, analyse
+from vclab.experiments.scorer import Scorer, as_written
+from vclab.experiments.study import HeldOut, Study, held_out
+from vclab.experiments.trials import Trial, split_up
+from vclab.speech.features import Features
 from vclab.speech.labelling import with_phone_times
 from vclab.speech.phones import SILENCE
-from vclab.speech.settings import Analysis
-from vclab.support.extras import has_extra
 from vclab.support.types import Array
 from vclab.systems.codebook import observations
-from vclab.systems.conversion import Conversion
-from vclab.systems.papers.model_mapping import ModelMapping
-from vclab.systems.papers.target_gmm import TargetGmm
-from vclab.systems.presets import find_preset
+from vclab.systems.model import Model
+from vclab.systems.rendering import render
 from vclab.systems.si.unit_mixtures import UnitMixtures
 from vclab.systems.si.units import PHONES, frame_contexts
-from vclab.systems.training import fit
+from vclab.systems.training import fit, read_speech
 from vclab.systems.training_speech import TrainingSpeech
 
-DIRECTIONS = {"bdl-slt": "arctic", "slt-bdl": "arctic-reversed"}
-SIZES = (13760, 6880, 3440, 1720, 860, 430)  # the slowest first, so that the cores end together
-PAPER_SIZE = 1720
+CORPORA = ("arctic:bdl-slt", "arctic:slt-bdl")
+METHODS = MAPPING, TARGET_ONLY = "model-mapping", "target-gmm"
+OTHER_READING, UNCONVERTED = "mapping-own-variance", "no-conversion"
 ABLATIONS = ("no-si-model", "no-shift", "no-smoothing")
+CHANGES: dict[str, dict[str, Any]] = {
+    OTHER_READING: {"spread": "mixture"},  # of Eq. 14
+    "no-shift": {"shift": "none"},
+    "no-smoothing": {"smooth": False},
+}
+SIZES = (1720, 3440, 6880, 13760)
+FEW = 10  # sentences whose sound is judged outside the main comparison, as Whisper is slow
+QUICK_TRAINING, QUICK_SENTENCES = 100, 4
 
 
-def cells(*, quick: bool) -> Iterator[partial[Outcome]]:
-    """One cell for each direction, system and size. The quick run is a part of the whole one."""
-    runs = [
-        (system, size)
-        for size in ([PAPER_SIZE] if quick else SIZES)
-        for system in ("target-gmm", "model-mapping")
-    ]
-    runs += [] if quick else [(ablation, PAPER_SIZE) for ablation in ABLATIONS]
-    for direction in [*DIRECTIONS][: 1 if quick else 2]:
-        for system, size in [*runs, ("no-conversion", 0)]:
-            yield partial(run, direction, system, size, 3 if quick else 20, has_extra("neural"))
+def cells(study: Study) -> Iterator[partial[Outcome]]:
+    """One cell for each direction, system and size. A quick run leaves the test split unseen."""
+    trials = []
+    for corpus in study.corpora:
+        split = "test" if corpus.test and not study.quick else "development"
+        [trial] = split_up(corpus, split, None, None, seed=0)
+        if study.quick:
+            targets = trial.training.target_only_train[:QUICK_TRAINING]
+            training = replace(trial.training, target_only_train=targets)
+            trial = Trial(training, trial.held_out[:QUICK_SENTENCES], trial.word_tokens)
+        trials.append((trial, split))
+
+    asked = dict(study.settings)
+    base = int(asked.get("sd_mixtures", asked.get("mixtures", SIZES[0])))
+    runs = [(system, base, None) for system in (TARGET_ONLY, MAPPING, OTHER_READING)]
+    further = [(system, base, FEW) for system in ABLATIONS]
+    for size in (size for size in SIZES if size != base):
+        further += [(MAPPING, size, FEW), (OTHER_READING, size, 0)]
+        further += [(TARGET_ONLY, size, 0)] if size <= 3440 else []  # larger ones train for minutes
+    chosen = [*runs, *([] if study.quick else further), (UNCONVERTED, 0, FEW)]
+    for system, (trial, split) in product(chosen, trials):
+        yield partial(run, study, trial, split, *system)
 
 
-def run(direction: str, system: str, size: int, count: int, with_words: bool) -> Outcome:
-    """The paper fixes every setting, so only the test split is needed."""
-    pairs = load_corpus(DIRECTIONS[direction]).test[:count]
-    sources = with_phone_times([analyse(source.load()) for source, _ in pairs])
-    convert, trained = _trained(direction, system, size)
-    conversions = [convert(source) for source in sources]
-    rows = []
-    for (_, target_utterance), source, conversion in zip(pairs, sources, conversions, strict=True):
-        target, converted = analyse(target_utterance.load()), conversion.features
-        row: dict[str, Any] = {
-            "split": "test",
-            "direction": direction,
-            "system": system,
-            "mixtures": size,
-            "mixtures_trained": trained,
-            "utterance": target_utterance.path.stem,
-            "mcd_db": mcd(converted, target),
-            "jump_db": measures.jump_db(converted),
-            "variance_ratio": measures.variance_ratio(converted, target),
-            "f0_error_cents": measures.f0_error_cents(
-                converted, target, paired_frames(source, target)
-            ),
-        }
-        if source.recording.phones and "phones" in conversion.details:
+def run(
+    study: Study, trial: Trial, split: str, system: str, size: int, judged: int | None
+) -> Outcome:
+    """Score every sentence's features, and the sound of the first `judged` ones, or of all."""
+    scorer, _, sentences = _read(study, trial)
+    model, phones = _variant(study, trial, system, size) if size else (None, None)
+    direction, outcome = as_folder_name(trial.training.name.removeprefix("arctic:")), Outcome([])
+    labels = {"split": split, "direction": direction, "system": system, "mixtures": size}
+    labels["mixtures_trained"] = len(vars(model.system)["codebook"]) if model else 0
+    for number, sentence in enumerate(sentences):
+        source, found = sentence.clean, model and model.map(sentence.clean)
+        converted = found.features if found else source
+        row = labels | {"utterance": sentence.source.path.stem}
+        row |= _measured(scorer, sentence, converted)
+        if found and source.recording.phones:
             said = measures.frame_phones(source)
-            row["phone_accuracy_percent"] = (
-                100 * (conversion.details["phones"] == said)[said != SILENCE].mean()
-            )
-        rows.append(row)
-    if with_words:
-        counts = [
-            count_errors(c.recording.text, transcribe(c.recording.samples)) for c in conversions
-        ]
-        for row, (errors, words) in zip(rows, counts, strict=True):
-            row |= {"words": words, "wer_percent": 100 * errors / words}
-    return Outcome(rows, {f"{direction}-{system}-{size}": conversions[0].recording})
+            heard = found.details["phones"] if phones is None else phones[found.details["mixtures"]]
+            row["phone_accuracy_percent"] = 100 * (heard == said)[said != SILENCE].mean()
+        if judged is None or number < judged:
+            sound = sentence.source.load()
+            if model:
+                sound = as_written(render(converted, source, model.voice, model.rendering)[1])
+            row |= sentence.word_errors(scorer, sound)
+            row |= {"similarity": scorer.similarity(sound)} if study.judges else {}
+            outcome.sounds.setdefault(f"{direction}-{system}-{size}", sound)
+        outcome.rows.append(row)
+    if system == UNCONVERTED and (target := sentences[0].target):
+        outcome.sounds[f"{direction}-target"] = target.load()
+    return outcome
 
 
-@functools.lru_cache(maxsize=1)
-def training_speech(direction: str) -> list[Features]:
-    """The target's 300 training sentences, with automatic phone times."""
-    return with_phone_times(
-        read_speaker(load_corpus(DIRECTIONS[direction]).target_only_train, Analysis())
-    )
+def _measured(scorer: Scorer, sentence: HeldOut, converted: Features) -> dict[str, float]:
+    converted = without_band_edge(converted)
+    wanted, frames = scorer.reference(converted, sentence.target)
+    return {
+        "mcd_db": measures.mean_distortion(converted, wanted, frames),
+        "jump_db": measures.jump_db(converted),
+        "variance_ratio": measures.variance_ratio(converted, wanted),
+        "f0_error_cents": measures.f0_error_cents(converted, wanted, frames),
+    }
 
 
-def _trained(
-    direction: str, system: str, size: int
-) -> tuple[Callable[[Features], Conversion], int]:
-    """A function that converts, and how many mixtures it really has."""
-    if system == "no-conversion":
-        return lambda source: Conversion(source, source, source.recording, {}), 0
-    targets = training_speech(direction)
-    if system == "target-gmm":
-        model = fit(
-            find_preset(system, "paper").changed(mixtures=size), TrainingSpeech([], targets)
-        )
-        assert isinstance(model.system, TargetGmm)
-        phones = _commonest_phones(model.system, targets)
+@functools.lru_cache(len(CORPORA))
+def _read(study: Study, trial: Trial) -> tuple[Scorer, TrainingSpeech, list[HeldOut]]:
+    """The target's training speech and the held-out sources, with automatic phone times."""
+    preset = study.preset(MAPPING)
+    targets = read_speech(preset, None, trial.training.target_only_train).targets
+    scorer = Scorer(trial, preset.analysis, study.judges)
+    return scorer, TrainingSpeech([], with_phone_times(targets)), held_out(scorer)
 
-        def convert(source: Features) -> Conversion:
-            conversion = model.convert(source)
-            return replace(conversion, details={"phones": phones[conversion.details["mixtures"]]})
 
-        return convert, len(phones)
+@functools.lru_cache(len(CORPORA))
+def _trained(study: Study, trial: Trial, method: str, size: int) -> Model:
+    name = "mixtures" if method == TARGET_ONLY else "sd_mixtures"
+    return fit(study.preset(method).changed(**{name: size}), _read(study, trial)[1])
 
-    preset = find_preset("model-mapping", "paper").changed(
-        sd_mixtures=size,
-        shift="none" if system == "no-shift" else "mean",
-        smooth=system != "no-smoothing",
-    )
-    model = fit(preset, TrainingSpeech([], targets))
-    mapping = model.system
-    assert isinstance(mapping, ModelMapping)
+
+def _variant(study: Study, trial: Trial, system: str, size: int) -> tuple[Model, Array | None]:
+    """The model, and if its mixtures have no labels, the commonest phone of each one's frames."""
+    model = _trained(study, trial, TARGET_ONLY if system == TARGET_ONLY else MAPPING, size)
+    fitted: Any = model.system
+    if system == TARGET_ONLY:
+        votes = np.zeros((len(fitted.codebook), len(PHONES)))
+        for one in (one for one in _read(study, trial)[1].targets if one.recording.phones):
+            np.add.at(votes, (fitted.select(observations(one)), frame_contexts(one)[:, 1]), 1)
+        return model, np.array(PHONES)[votes.argmax(axis=1)]
     if system == "no-si-model":  # the SD model recognises too, which leaves nothing to shift
-        own = UnitMixtures.joined(
-            {u: mapping.sd.of_unit(sd) for u, sd in enumerate(mapping.mapping_list)}
-        )
-        model = replace(model, system=replace(mapping, si=replace(mapping.si, mixtures=own)))
-    return model.convert, len(mapping.owners)
-
-
-def _commonest_phones(system: TargetGmm, targets: list[Features]) -> Array:
-    """These mixtures have no labels, so each is named after the phone of most of its frames."""
-    labelled = [target for target in targets if target.recording.phones]
-    chosen = system.select(np.vstack([observations(target) for target in labelled]))
-    votes = np.zeros((len(system.codebook.mixture), len(PHONES)))
-    np.add.at(votes, (chosen, np.concatenate([frame_contexts(one)[:, 1] for one in labelled])), 1)
-    return np.array(PHONES)[votes.argmax(axis=1)]
+        own = UnitMixtures.joined(dict(enumerate(map(fitted.sd.of_unit, fitted.mapping_list))))
+        model = replace(model, system=replace(fitted, si=replace(fitted.si, mixtures=own)))
+    return model.adjusted(**CHANGES.get(system, {})), None

@@ -1,159 +1,198 @@
-"""The experiments of the NMF paper (§4), on GRID s1 to s4 with the `paper` presets. Lesson 06."""
+"""The experiments of the NMF paper (§4), cross-validated, with the `paper` presets. Lesson 06."""
 
 import functools
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from vclab.corpora.catalogue import NOISE_FILES, load_corpus, noise_file
-from vclab.corpora.speakers import read_speaker, with_lips_if_filmed
-from vclab.evaluation.distortion import frame_distortion, mcd, paired_frames
-from vclab.evaluation.measures import distortion_ratios, frame_phones
+from vclab.corpora.catalogue import NOISE_FILES
+from vclab.corpora.speakers import with_lips_if_filmed
+from vclab.evaluation import measures
+from vclab.evaluation.distortion import without_band_edge
+from vclab.experiments.bench import Condition, conditions_of
 from vclab.experiments.runner import Outcome
-from vclab.speech.features import Features, analyse, check_usable
-from vclab.speech.files.media import load_recording
-from vclab.speech.noise import add_noise
-from vclab.speech.phones import with_phones
-from vclab.speech.recording import Recording
+from vclab.experiments.scorer import Scorer, as_written
+from vclab.experiments.study import HeldOut, Study, held_out
+from vclab.experiments.trials import Trial, split_up
+from vclab.speech.features import Features, analyse
+from vclab.speech.noise import speech_span
+from vclab.support.errors import VclabError
+from vclab.support.types import Array
+from vclab.systems.exemplars import sparse_activity
 from vclab.systems.model import Model
-from vclab.systems.presets import find_preset
+from vclab.systems.papers.nmf import NOISE_EXEMPLARS, margins, rebuild
 from vclab.systems.rendering import render
-from vclab.systems.training import fit
-from vclab.systems.training_speech import TrainingSpeech
+from vclab.systems.training import fit, read_speech, training_split
 
-SPLITS = ("development", "test")
-BETAS = tuple(range(1, 11))
-SINGLE_OFFSET_BETAS = (1, 5, 20, 100, 500, 2500)
-WHITE_SNRS_DB = (0.0, 10.0, 20.0)
-RECORDED_SNR_DB, PAPER_BETA = 10.0, 5
-SLOW_SENTENCES = 3  # for the paper's own solver
-PRESET = find_preset("nmf", "paper")
+CORPORA = ("grid:s1-s4", "grid:s2-s4", "grid:s3-s4", "grid:s5-s4")
+METHODS = ("nmf", "joint-gmm")
+AUDIO, LIPS = "audio-nmf", "multimodal-nmf"
+CONTROLS = ("borrowed-lips", "reversed-lips", "frozen-lips")
+BETAS, LOUD_BETAS, PAPER_BETA = (0.25, 0.5, 1, 2, 5, 7, 10), (0.25, 0.5, 1, 2, 5), 5
+LOUD, MIDDLE, MILD = (Condition("white", "white", snr_db) for snr_db in (0.0, 10.0, 20.0))
+FOLDS, QUICK_SENTENCES = 5, 6
+SIDE_FOLDS = 2  # of the first speaker, for all but white noise at 0 dB
+STEP = 8  # a sample of frames takes every eighth: then their 40 ms windows just touch
 
 Run = tuple[str, float]  # a system, and β
+Plan = list[tuple[Condition, int, list[Run]]]  # each noise, the step between frames, the runs
 
 
-def cells(*, quick: bool, noise_files: Sequence[Path] = ()) -> Iterator[partial[Outcome]]:
-    """One cell for each sentence and noise. The quick run is a part of the whole one."""
-    noises = {name: noise_file(name) for name in ([*NOISE_FILES][:1] if quick else NOISE_FILES)}
-    noises |= {f"own noise {n}: {path.name}": path for n, path in enumerate(noise_files, start=1)}
-    recorded = {name: load_recording(path).resampled(8000) for name, path in noises.items()}
-    for noise in recorded.values():
-        check_usable(noise)
+def cells(study: Study) -> Iterator[partial[Outcome]]:
+    """One cell for each fold of each speaker."""
+    beta = study.preset("nmf").settings["lip_weight"]
 
-    basic = [(system, np.nan) for system in ("no-conversion", "mean-frame", "gmm")] + [
-        ("audio-nmf", 0)
-    ]
-    two_betas = [("multimodal-nmf", 1), ("multimodal-nmf", PAPER_BETA)]
-    in_white = basic + (two_betas if quick else [("multimodal-nmf", beta) for beta in BETAS])
-    controls = [(name, beta) for name in ("frozen-lips", "reversed-lips") for _, beta in two_betas]
-    controls += [] if quick else [("single-offset", beta) for beta in SINGLE_OFFSET_BETAS]
+    def runs(*betas: float) -> list[Run]:
+        swept = [beta] if "lip_weight" in dict(study.settings) else sorted({beta, *betas})
+        baselines = [(name, np.nan) for name in ("no-conversion", "mean-frame", "gmm")]
+        return [*baselines, (AUDIO, 0), *((LIPS, one) for one in swept)]
 
-    for index in range(0 if quick else SLOW_SENTENCES):
-        slow = [("audio-nmf-300-iterations", 0), ("multimodal-nmf-300-iterations", 1)]
-        yield partial(run, "test", index, "white", "white", 0.0, slow)
-    for split in SPLITS:
-        for index in range(2 if quick else len(load_corpus("grid").test)):
-            sentence = partial(run, split, index)
-            for snr_db in WHITE_SNRS_DB[:1] if quick else WHITE_SNRS_DB:
-                yield partial(
-                    sentence, "white", "white", snr_db, in_white + controls * (snr_db == 0)
-                )
-            if not quick:
-                yield partial(sentence, "clean", None, np.inf, in_white)
-            for name, noise in recorded.items():
-                # The file's place on this disk is no part of the experiment.
-                plain = Recording(noise.samples, noise.rate)
-                yield partial(sentence, name, plain, RECORDED_SNR_DB, basic + two_betas)
+    loud = runs(*([PAPER_BETA] if study.quick else LOUD_BETAS)) + [(one, beta) for one in CONTROLS]
+    recorded = [(noise, STEP, runs(PAPER_BETA)) for noise in _recorded_noises(study)]
+    pair = (AUDIO, 0), (LIPS, beta)
+    solvers = [(f"{s}-{how}", b) for how in ("exact", "300-iterations") for s, b in pair]
+    side = [(noise, STEP, runs(*BETAS)) for noise in (MIDDLE, MILD, Condition())]
+    side += [(LOUD, 1, [("single-offset", PAPER_BETA)]), (LOUD, 2 * STEP, solvers), *recorded]
+    for place, corpus in enumerate(study.corpora):
+        trials = split_up(corpus, "test", None, FOLDS, seed=0)
+        if study.quick:  # each sentence counts as a fold, so that its β is chosen on the others
+            for n in range(QUICK_SENTENCES):
+                yield partial(run, study, trials[0], n, loud, recorded)
+            return
+        for fold, trial in enumerate(trials):
+            yield partial(run, study, trial, fold, loud, side * (place == 0 and fold < SIDE_FOLDS))
 
 
-def run(
-    split: str,
-    index: int,
-    noise_name: str,
-    noise: str | Recording | None,
-    snr_db: float,
-    runs: Sequence[Run],
-) -> Outcome:
-    """Every system hears the same mixture, and is scored on the same frames."""
-    source, target_utterance = getattr(load_corpus("grid"), split)[index]
-    clean = analyse(with_phones(source.load()), PRESET.analysis)
-    target = analyse(target_utterance.load(), PRESET.analysis)
-    seed = 100 * SPLITS.index(split) + index
-    heard = (
-        clean.recording
-        if noise is None
-        else add_noise(clean.recording, noise, snr_db=snr_db, seed=seed)
-    )
-    noisy = _model("nmf").analyse(heard)
-    alignment, phones = paired_frames(clean, target), frame_phones(clean)
+def _recorded_noises(study: Study) -> Iterator[Condition]:
+    for name in () if study.quick else NOISE_FILES:
+        with suppress(VclabError):  # speakers of your own need no download
+            yield replace(conditions_of(name, 10.0)[0], label=name)
+    for n, path in enumerate(study.noise_files, start=1):
+        yield replace(conditions_of(path, 10.0)[0], label=f"own noise {n}: {path.name}")
 
-    outcome = Outcome([])
-    for system, beta in runs:
-        converted = _convert(system, beta, noisy)
-        cepstra = converted.mel_cepstrum[alignment[0]], target.mel_cepstrum[alignment[1]]
-        vowels, consonants = distortion_ratios(noisy, converted, target, alignment, phones)
-        outcome.rows.append(
-            {
-                "split": split,
-                "system": system,
-                "noise": noise_name,
-                "snr_db": snr_db,
-                "beta": beta,
-                "utterance": source.path.stem,
-                "seed": seed,
-                "mcd_db": float(frame_distortion(*cepstra).mean()),
-                "realigned_mcd_db": mcd(converted, target),
-                "vowel_mcdr": vowels,
-                "consonant_mcdr": consonants,
-            }
-        )
-        if (split, index, noise_name) == ("test", 0, "white") and beta not in set(BETAS) - {
-            1,
-            PAPER_BETA,
-        }:
-            stem = f"white-{snr_db:.0f}dB-{system}" + (f"-beta{beta}" if beta > 0 else "")
-            sound = render(converted, noisy, _model("nmf").voice, _model("nmf").rendering)[1]
-            outcome.sounds[stem] = heard if system == "no-conversion" else sound
-            outcome.sounds["target"] = target.recording
+
+def run(study: Study, trial: Trial, fold: int, loud: list[Run], side: Plan) -> Outcome:
+    """White noise at 0 dB on every held-out sentence, and any other experiments."""
+    trained, outcome = _fold(study, trial), Outcome([])
+    sentences = [*trained.sentences.values()]
+    speaker = trial.training.name.split(":")[-1].rsplit("-", 1)[0]
+    for number, sentence in enumerate(sentences[fold : fold + 1] if study.quick else sentences):
+        name = sentence.source.path.stem
+        labels = {"speaker": speaker, "split": "test", "fold": fold, "utterance": name}
+        for experiment in [(LOUD, 1, loud), *side]:
+            for row, sound in trained.scored(sentence, *experiment):
+                outcome.rows.append(labels | row)
+                if sound and fold == number == 0:
+                    beta = f"-beta{row['beta']:g}" if row["beta"] > 0 else ""
+                    outcome.sounds[f"white-0dB-{row['system']}{beta}"] = sound
+    if outcome.sounds and (target := sentences[0].target):
+        outcome.sounds["target"] = target.load()
     return outcome
 
 
-def _convert(system: str, beta: float, noisy: Features) -> Features:
-    lips = noisy.lips
-    assert lips is not None
-    if system == "no-conversion":
-        return noisy
-    if system == "mean-frame":
-        return noisy.with_timbre(np.tile(_mean_target_frame(), (len(noisy), 1)))
-    if system == "gmm":
-        return _model("joint-gmm").map(noisy).features
-    if system == "frozen-lips":
-        noisy = replace(noisy, lips=np.tile(lips.mean(axis=0), (len(noisy), 1)))
-    elif system == "reversed-lips":
-        noisy = replace(noisy, lips=lips[::-1])
-    model = _model("nmf", lip_offset="single") if system == "single-offset" else _model("nmf")
-    solver = "multiplicative" if system.endswith("300-iterations") else "active-set"
-    return model.adjusted(lip_weight=beta, solver=solver).map(noisy).features
+class Fold:
+    """The systems as one fold trains them, and the sentences that it holds out."""
+
+    def __init__(self, study: Study, trial: Trial) -> None:
+        preset = study.preset("nmf")
+        speech = read_speech(preset, *training_split(trial.training, preset))
+        self.nmf, self.gmm = fit(preset, speech), fit(study.preset("joint-gmm"), speech)
+        self.single = fit(preset.changed(lip_offset="single"), speech)
+        spoken = np.vstack([one.timbre[one.is_speech] for one in speech.all_targets])
+        self.mean_frame = spoken.mean(axis=0)
+        self.scorer = Scorer(trial, preset.analysis, study.judges)
+        self.makes_sound = trial.training.name == study.corpora[0].name
+        said = {one.source.name: one for one in held_out(self.scorer)}
+        filmed = with_lips_if_filmed([one.clean for one in said.values()])
+        self.sentences = {one: said[one.recording.name]._replace(clean=one) for one in filmed}
+
+    def scored(
+        self, sentence: HeldOut, condition: Condition, step: int, runs: list[Run]
+    ) -> Iterator[tuple[dict[str, Any], Any]]:
+        """Every system hears the same mixture, and is scored on the same frames."""
+        clean, seed = sentence.clean, zlib.crc32(ascii(sentence.source.path.stem).encode())
+        heard = condition.applied(clean.recording, seed)
+        noisy = replace(analyse(heard, clean.analysis), lips=clean.lips)
+        wanted, (rows, columns) = self.scorer.reference(without_band_edge(clean), sentence.target)
+        sample = np.unique(rows)[step // 2 :: step]
+        pairs = rows[np.isin(rows, sample)], columns[np.isin(rows, sample)]
+        audible = {"no-conversion", "mean-frame", AUDIO} if self.makes_sound and step == 1 else ()
+        for system, beta in runs:
+            if beta > 0 and not (self.nmf.uses_lips and clean.lips is not None):
+                continue
+            is_preset = (system, beta) == (LIPS, self.nmf.preset.settings["lip_weight"])
+            is_heard = audible and (system in audible or is_preset)
+            frames = np.arange(len(noisy)) if is_heard else sample
+            converted = self.converted(system, beta, noisy, clean, frames)
+            shape, sound = replace(without_band_edge(converted), is_speech=clean.is_speech), None
+            row = {"system": system, "noise": condition.label, "snr_db": condition.snr_db}
+            row |= {"beta": beta, "seed": seed, "frame_step": step}
+            row["mcd_db"] = measures.mean_distortion(shape, wanted, pairs)
+            if step == 1:
+                own_pairs = self.scorer.reference(shape, sentence.target)[1]
+                row["realigned_mcd_db"] = measures.mean_distortion(shape, wanted, own_pairs)
+            if clean.recording.phones:
+                row["vowel_mcdr"], row["consonant_mcdr"] = measures.distortion_ratios(
+                    without_band_edge(noisy), shape, wanted, pairs, measures.frame_phones(clean)
+                )
+            if is_heard:
+                made = render(converted, noisy, self.nmf.voice, self.nmf.rendering)[1]
+                sound = as_written(heard if system == "no-conversion" else made)
+                row |= sentence.word_errors(self.scorer, sound)
+            yield row, sound
+
+    def converted(
+        self, system: str, beta: float, noisy: Features, clean: Features, frames: Array
+    ) -> Features:
+        if system == "no-conversion":
+            return noisy
+        if system == "mean-frame":
+            return noisy.with_timbre(np.tile(self.mean_frame, (len(noisy), 1)))
+        if system == "gmm":
+            return self.gmm.map(noisy).features
+        if system in CONTROLS:
+            noisy = replace(noisy, lips=false_lips(system, clean, [*self.sentences]))
+        model = (self.single if system == "single-offset" else self.nmf).adjusted(lip_weight=beta)
+        if system.endswith("300-iterations"):
+            model = model.adjusted(solver="multiplicative")
+        return converted_at(frames, model, noisy)
 
 
-@functools.cache
-def training_speech() -> tuple[list[Features], list[Features]]:
-    """The source's clips, with lips, and the target's sentences."""
-    corpus = load_corpus("grid")
-    sources = with_lips_if_filmed(read_speaker(corpus.source_train, PRESET.analysis))
-    return sources, read_speaker(corpus.target_train, PRESET.analysis)
+_fold = functools.lru_cache(1)(Fold)
 
 
-@functools.cache
-def _model(method: str, **changes: str) -> Model:
-    return fit(find_preset(method, "paper").changed(**changes), TrainingSpeech(*training_speech()))
+def converted_at(rows: Array, model: Model, source: Features) -> Features:
+    """`ExemplarNmf.convert` for some frames only, since the paper solves each frame by itself."""
+    system: Any = model.system
+    given = model.preset.settings
+    frames, speech = system.joint_problem(source, given["audio_weight"], given["lip_weight"])
+    noise = frames[margins(source, NOISE_EXEMPLARS * given["use_noise_dictionary"])]
+    penalties = np.repeat([given["sparsity"], 0], [len(speech), len(noise)])
+    activity = sparse_activity(frames[rows], np.vstack([speech, noise]), penalties, given["solver"])
+    in_place = sparse.eye_array(len(source), dtype=np.float32, format="csc")[:, rows]
+    return rebuild(source, in_place @ activity[:, : len(speech)], system.target)
 
 
-@functools.cache
-def _mean_target_frame() -> np.ndarray:
-    return np.vstack([one.mel_cepstrum[one.is_speech, 1:] for one in training_speech()[1]]).mean(
-        axis=0
-    )
+def false_lips(control: str, clip: Features, others: list[Features]) -> Array:
+    """Lips that say nothing, or the wrong thing. Borrowed ones still start and stop on time."""
+    lips: Any = clip.lips
+    if control == "reversed-lips":
+        return lips[::-1]
+    if control == "frozen-lips":
+        return np.broadcast_to(lips.mean(axis=0), lips.shape)
+    words = set(clip.recording.text.split())
+    lender: Any = min(others, key=lambda x: (x is clip, len(words & {*x.recording.text.split()})))
+
+    def landmarks(one: Features) -> Array:
+        span = speech_span(one.recording)
+        return np.array([0, span.start, span.stop, len(one.samples)]) / one.analysis.hop_samples
+
+    places = np.interp(np.arange(len(clip)), landmarks(clip), landmarks(lender))
+    borrowed = lender.lips[places.astype(int)]
+    return borrowed - borrowed.mean(axis=0) + lips.mean(axis=0)

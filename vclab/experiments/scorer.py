@@ -10,7 +10,7 @@ import numpy as np
 
 from vclab.corpora.corpus import Utterance
 from vclab.evaluation import judges, measures
-from vclab.evaluation.distortion import frame_distortion, paired_frames, without_band_edge
+from vclab.evaluation.distortion import paired_frames, without_band_edge
 from vclab.evaluation.words import count_errors, grid_errors
 from vclab.experiments.trials import Trial
 from vclab.speech.features import Features, analyse
@@ -38,10 +38,10 @@ class Scorer:
         row: dict[str, Any] = {}
         if target or self.trial.word_tokens:
             heard = without_band_edge(analyse(replace(sound, words=source.words), self.analysis))
-            wanted, frames = self.reference(heard, source, target)
-            row["mcd_db"] = frame_distortion(
-                heard.mel_cepstrum[frames[0]], wanted.mel_cepstrum[frames[1]]
-            ).mean()
+            # Words are paired by the clean source, so that all systems meet the same frames.
+            guide = _analysed(source, self.analysis) if self.trial.word_tokens else heard
+            wanted, frames = self.reference(guide, target)
+            row["mcd_db"] = measures.mean_distortion(heard, wanted, frames)
             row["pitch_error_cents"] = measures.f0_error_cents(heard, wanted, frames)
             row["voicing_errors_percent"] = 100 * measures.voicing_error(heard, wanted, frames)
         return row | self.judged(sound, source.text or (target.text if target else ""), source)
@@ -49,14 +49,20 @@ class Scorer:
     def judged(self, sound: Recording, text: str, clean: Utterance) -> dict[str, Any]:
         """The judges' part. With no `text`, what the recogniser hears in `clean` stands in."""
         row: dict[str, Any] = {}
-        samples, is_grid = _for_judges(sound), self.trial.training.name.startswith("grid:")
         if self.use_judges:
-            row["similarity"] = float(judges.voice_print(samples) @ self._target_print)
-            row["naturalness"] = judges.naturalness(samples)
-        if is_grid:
+            row["similarity"] = self.similarity(sound)
+            row["naturalness"] = judges.naturalness(_for_judges(sound))
+        return row | self.word_errors(sound, text, clean)
+
+    def similarity(self, sound: Recording) -> float:
+        return float(judges.voice_print(_for_judges(sound)) @ self._target_print)
+
+    def word_errors(self, sound: Recording, text: str, clean: Utterance) -> dict[str, Any]:
+        row: dict[str, Any] = {}
+        if self.trial.training.name.startswith("grid:"):
             errors, words = grid_errors(replace(sound, text=text))
         elif self.use_judges:
-            row["heard"] = judges.transcribe(samples)
+            row["heard"] = judges.transcribe(_for_judges(sound))
             row["transcript"] = "given" if text else "recognised"
             errors, words = count_errors(
                 text or judges.transcribe(_for_judges(clean.load())), row["heard"]
@@ -69,18 +75,17 @@ class Scorer:
         }
 
     def reference(
-        self, heard: Features, source: Utterance, target: Utterance | None
+        self, guide: Features, target: Utterance | None
     ) -> tuple[Features, measures.Alignment]:
-        """The target's features, and the frames of both that are compared."""
+        """The target's features, and the frames that DTW pairs with those of `guide`."""
         if not self.trial.word_tokens:
             assert target
             wanted = _analysed(target, self.analysis)
-            return wanted, paired_frames(heard, wanted)
-        # The clean source pairs the frames, so that all systems are scored on the same ones.
-        clean, (wanted, tokens) = _analysed(source, self.analysis), self._tokens
+            return wanted, paired_frames(guide, wanted)
+        wanted, tokens = self._tokens
         pairs = [
-            Stretch(clean, wanted, clean.frames_of(word), frames).aligned()
-            for word in source.words
+            Stretch(guide, wanted, guide.frames_of(word), frames).aligned()
+            for word in guide.recording.words
             for frames in tokens.get(word.label, [])[:TOKENS]
         ]
         rows, columns = zip(*((one.source_frames, one.target_frames) for one in pairs), strict=True)

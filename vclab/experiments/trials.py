@@ -83,9 +83,12 @@ def split_up(
     targets = (*corpus.target_only_train, *(() if is_grid else (target for _, target in spare)))
     source_keys, target_keys = sentence_keys(sources, targets)
     tokens: Said = ()
-    if is_grid:  # each clip can be held out, and is scored against her words in other sentences
+    if is_grid:
         grid = load_corpus("grid")
         tokens = tuple(target for _, target in grid.development + grid.test)
+    elif all(one.words for one in sources + targets) and not {*source_keys} & {*target_keys}:
+        tokens = targets[::3]  # folders such as GRID's, which share words but no sentence
+    if tokens:  # each clip can be held out, and is scored against her words in other sentences
         partners = zip_longest(sources, tokens[: len(sources)])
         candidates = dict(zip(source_keys, partners, strict=True))
     else:  # of several takes, the first is scored
@@ -108,7 +111,9 @@ def split_up(
 
     def trial(held: set[str]) -> Trial:
         his, hers = (
-            tuple(one for one, key in zip(*side, strict=True) if key not in held)
+            tuple(
+                one for one, key in zip(*side, strict=True) if key not in held and one not in tokens
+            )
             for side in ((sources, source_keys), (targets, target_keys))
         )
         parallel = tuple(one for one in hers if one not in unpartnered)
