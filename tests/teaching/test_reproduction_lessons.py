@@ -20,6 +20,14 @@ def test_a_large_beta_scatters_the_gain_and_a_small_one_steadies_it():
     assert [small[1] / usual[1], large[1] / usual[1]] == pytest.approx([0.5, 1.8], abs=0.15)
 
 
+def test_each_speaker_has_his_own_best_beta_and_s2_gains_at_none():
+    rows = select(stored_results("multimodal-nmf"), noise="white", snr_db=0)
+    curves = select(rows, system=nmf_report.LIPS).pivot_table("mcd_db", "beta", "speaker")
+    gains = select(rows, system=nmf_report.AUDIO).groupby("speaker").mcd_db.mean() - curves.min()
+    assert curves.idxmin()[["s1", "s3", "s5"]].tolist() == [1, 2, 2]
+    assert gains[["s2", "s3", "s5"]].tolist() == pytest.approx([0, 0.5, 0.5], abs=0.07)
+
+
 def test_ten_sentences_miss_the_gain_and_the_mean_frame_is_barely_beaten():
     ten, every = (shown(lesson.control_view("frozen lips", count)) for count in (10, 99))
     assert (ten[2], every[2]) == ("not shown", "holds")

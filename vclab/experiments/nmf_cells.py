@@ -15,7 +15,7 @@ from vclab.corpora.catalogue import NOISE_FILES
 from vclab.corpora.speakers import with_lips_if_filmed
 from vclab.evaluation import measures
 from vclab.evaluation.distortion import without_band_edge
-from vclab.experiments.bench import Condition, conditions_of
+from vclab.experiments.conditions import Condition, conditions_of
 from vclab.experiments.runner import Outcome
 from vclab.experiments.scorer import Scorer, as_written
 from vclab.experiments.study import HeldOut, Study, held_out
