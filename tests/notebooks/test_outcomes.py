@@ -27,7 +27,7 @@ from vclab.teaching.plots import frame_at
 from vclab.teaching.widgets import settings
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
-NOTEBOOKS = sorted([*FOLDER.glob("0[1-57-9]_*.ipynb"), *FOLDER.glob("1[45]_*.ipynb")])
+NOTEBOOKS = sorted(FOLDER.glob("[01]*.ipynb"))
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
 
 

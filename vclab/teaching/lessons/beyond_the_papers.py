@@ -133,7 +133,7 @@ def noise_view(snr_db: float = 5, denoise: bool = True) -> Panel:
     return Panel(spectrograms(sounds), caption.format(*noise_scores(snr_db, denoise)), sounds)
 
 
-def noise_widget() -> Explorer:
+def denoiser_widget() -> Explorer:
     return Explorer(
         noise_view, snr_db=slider("SNR (dB)", [0, 5, 10, 20, 40], 5), denoise=switch("Denoise")
     )
