@@ -184,7 +184,8 @@ def test_a_quick_nmf_run_matches_the_stored_results(tmp_path):
         "own noise 1: restaurant.ogg", "restaurant"
     )
     keys = ["speaker", "system", "noise", "snr_db", "beta", "utterance"]
-    both = fresh.merge(stored_results("multimodal-nmf"), on=keys, suffixes=("", "_stored"))
+    stored = stored_results("multimodal-nmf")
+    both = fresh.astype({"snr_db": float}).merge(stored, on=keys, suffixes=("", "_stored"))
     assert len(both) == len(fresh) > 50
     # EM may end in another optimum on another processor. The NMF problem has only one.
     limits = np.where(both.system == "gmm", 1, 0.1)

@@ -110,7 +110,7 @@ def report(
     parts += [*map(as_text, differences or ["In nothing."]), "## Verdicts"]
     parts += [markdown(verdicts(paper, results)), f"{ours.NOTE} {RECIPE}.", *map(as_text, notes)]
     for title, table in zip(ours.TITLES, ours.tables(results).values(), strict=True):
-        shown = table.round(2).reset_index().rename(columns=heading).fillna("")
+        shown = table.round(2).reset_index().rename(columns=heading).astype(object).fillna("")
         parts += [f"## {title}", markdown(shown)] if table.size else []
     return "\n\n".join(parts) + "\n"
 
