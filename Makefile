@@ -13,7 +13,8 @@ lab: environment
 	$(BIN)/vclab lab
 
 test: environment
-	$(STORED) $(BIN)/pytest -m "not (real or oracle or browser or neural or judges or grading or cluster)"
+	$(STORED) $(BIN)/pytest -n 2 --dist loadfile \
+		-m "not (real or oracle or browser or neural or judges or grading or cluster)"
 
 lint: environment
 	$(BIN)/ruff check .
