@@ -12,8 +12,9 @@ demo: environment
 lab: environment
 	$(BIN)/vclab lab
 
+# Two test processes fill two cores, so BLAS threads would only wait for each other.
 test: environment
-	$(STORED) $(BIN)/pytest -n 2 --dist loadfile \
+	$(STORED) OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadfile \
 		-m "not (real or oracle or browser or neural or judges or grading or cluster)"
 
 lint: environment
