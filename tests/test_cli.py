@@ -58,16 +58,17 @@ def test_train_convert_and_score_from_folders(vclab, tmp_path, name, gain_db):
         scores.append(json.loads(vclab.out)["mcd_db"])
     assert scores[1] < scores[0] - gain_db
 
+    # The pitch to reach is the training speech's: she read the held-out sentences lower.
     before, after, goal = (
         [analyse(load_recording(path)) for path in sorted(folder.iterdir())]
-        for folder in (inputs, outputs, wanted)
+        for folder in (inputs, outputs, target)
     )
     pitch, goal_pitch = (
         np.concatenate([one.f0[one.is_speech] for one in x]) for x in (after, goal)
     )
     assert (pitch > 0).mean() > 0.6
     assert np.median(pitch[pitch > 0]) == pytest.approx(
-        np.median(goal_pitch[goal_pitch > 0]), rel=0.1
+        np.median(goal_pitch[goal_pitch > 0]), rel=0.05
     )
     levels = [decibels(np.concatenate([one.power for one in x]) + 1e-6) for x in (before, after)]
     assert np.corrcoef(levels)[0, 1] > 0.9
