@@ -3,6 +3,7 @@
 import functools
 import inspect
 import re
+import signal
 from pathlib import Path
 
 import nbformat
@@ -299,3 +300,14 @@ def test_the_projects_first_entry_beats_the_unconverted_speech(monkeypatch):
     *_, last = (one for one in run(STUDENTS / "6_term_project.ipynb").cells if "outputs" in one)
     scores = dict(re.findall(r"(\w+) +3 +([\d.]+)", last.outputs[-1].data["text/plain"]))
     assert float(scores["ours"]) < float(scores["unconverted"])
+
+
+def test_an_endless_step_is_stopped_in_a_job_that_ignores_interrupts(monkeypatch):
+    monkeypatch.setattr(checks, "STEP_SECONDS", 0.3)
+    step = defined(["def step(x):\n    for _ in range(10**9): pass"])["step"]
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        with pytest.raises(NotYet, match="does not finish"):
+            expect(step, np.ones(2), gives=[2, 2])
+    finally:
+        signal.signal(signal.SIGINT, handler)

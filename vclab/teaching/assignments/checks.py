@@ -5,6 +5,7 @@ import copy
 import dis
 import gc
 import inspect
+import signal
 import sys
 import threading
 import time
@@ -175,6 +176,8 @@ def _time_limit(name: str) -> Iterator[None]:
                 _thread.interrupt_main()
                 return
 
+    # A job started in the background ignores interrupts, and so would ignore ours.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield
@@ -186,6 +189,7 @@ def _time_limit(name: str) -> Iterator[None]:
         raise NotYet(f"{name} tries to end Python.") from None
     finally:
         done.set()
+        signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager
