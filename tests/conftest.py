@@ -68,3 +68,13 @@ def in_this_process(monkeypatch):
     """Run an experiment's cells here and in order, which spares starting workers."""
     sequential = partial(joblib.parallel_config, backend="sequential")
     monkeypatch.setattr("vclab.experiments.runner.worker_processes", sequential)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A worker cannot send captured text that holds the name of a Latin-1 file."""
+    report = yield
+    report.sections = [
+        (title, text.encode(errors="replace").decode()) for title, text in report.sections
+    ]
+    return report
