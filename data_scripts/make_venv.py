@@ -49,6 +49,7 @@ def main() -> None:
     if not is_new and INSTALLED.exists() and INSTALLED.stat().st_mtime >= changed:
         return
     steps = [[str(PYTHON), "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e.[test,lint]"]]
+    steps.append([str(PYTHON), "-m", "vclab.systems.warming"])
     if is_new:
         check_tools()
         steps.insert(0, [os.path.realpath(sys.executable), "-m", "venv", "--clear", str(VENV)])

@@ -2,12 +2,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.stats import multivariate_normal
 from sklearn.mixture import GaussianMixture
 
 from vclab import VclabError
 from vclab.algorithms.em import fit_mixture, maximise
-from vclab.algorithms.gmm import Mixture
+from vclab.algorithms.gmm import Mixture, heaviest
 from vclab.algorithms.regression import Regression
 
 
@@ -95,3 +96,18 @@ def test_regression_is_the_mean_of_the_conditional_density():
 def test_nan_is_refused():
     with pytest.raises(VclabError, match="finite"):
         fit_mixture([[1.0], [np.nan]], 1)
+
+
+def test_scoring_only_the_contenders_reaches_the_same_mixture():
+    random = np.random.default_rng(0)
+    frames = random.normal(size=(3000, 6)) + 4 * random.normal(size=(12, 6)).repeat(250, axis=0)
+    wanted = fit_mixture(frames, 10, iterations=0)
+    for _ in range(25):
+        wanted = maximise(frames.astype(np.float32), wanted.responsibilities(frames)[0])
+    got = fit_mixture(frames, 10, iterations=25, tolerance=0)
+    np.testing.assert_allclose(got.means, wanted.means, atol=1e-2)
+
+
+def test_heaviest_is_the_argmax_of_each_row():
+    table = np.random.default_rng(0).integers(0, 4, (50, 7)) + np.eye(50, 7)
+    assert np.array_equal(heaviest(sparse.csr_array(table)), table.argmax(axis=1))

@@ -19,9 +19,9 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def computed(monkeypatch):
-    calls, original = [], world.pyworld.cheaptrick
+    calls, original = [], world.envelope
     monkeypatch.setattr(
-        world.pyworld, "cheaptrick", lambda *a, **k: calls.append(1) or original(*a, **k)
+        world, "envelope", lambda *a, **k: calls.append(1) or original(*a, **k)
     )
     return calls
 

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
+from vclab.algorithms.contenders import Contenders
 from vclab.algorithms.gmm import Mixture
 from vclab.support.errors import VclabError
 from vclab.support.parallel import chunks, map_threads, single_threaded_blas
@@ -39,9 +40,9 @@ def fit_mixture(
     with single_threaded_blas():
         shares = k_means(frames, min(count, max(int(len(frames) / least_frames), 1)), seed)
         mixture = maximise(frames, shares, is_diagonal, variance_floor, least_frames)
-        reached = -np.inf
+        reached, contenders = -np.inf, Contenders(frames)
         for _ in range(iterations):
-            shares, log_likelihoods = mixture.responsibilities(frames)
+            shares, log_likelihoods = contenders.responsibilities(mixture)  # the E step
             mixture = maximise(frames, shares, is_diagonal, variance_floor, least_frames)
             if abs(log_likelihoods.mean() - reached) < tolerance:
                 break
@@ -68,7 +69,10 @@ def maximise(
 
     def moments(component: int) -> tuple[Array, Array]:
         own = slice(*members.indptr[component : component + 2])
-        rows, row_weights = frames[members.indices[own]], members.data[own].astype(np.float32)
+        rows, row_weights = (
+            frames.take(members.indices[own], 0),
+            members.data[own].astype(np.float32),
+        )
         mean = row_weights @ rows
         rows -= mean
         rows *= np.sqrt(row_weights)[:, None]

@@ -50,7 +50,9 @@ class Mixture:
                 distances[:, part] += np.einsum("dkn,dkn->kn", white, white)
         return constants - 0.5 * distances.T
 
-    def responsibilities(self, frames: Array) -> tuple[sparse.csr_array, Array]:
+    def responsibilities(
+        self, frames: Array, reach: float = NEGLIGIBLE
+    ) -> tuple[sparse.csr_array, Array]:
         """The E step (mapping paper Eq. 1): each component's share of each frame, (frames, K).
 
         Also returns each frame's log-likelihood, (frames,). Few components have a share worth
@@ -62,7 +64,7 @@ class Mixture:
             scores = self.log_densities(frames[part])
             scores += log_weights
             best = scores.max(axis=1)
-            kept = np.flatnonzero(scores >= (best - NEGLIGIBLE)[:, None])
+            kept = np.flatnonzero(scores >= (best - reach)[:, None])
             rows, columns = np.divmod(kept, len(self))
             shares = np.exp(scores[rows, columns] - best[rows])
             totals = np.bincount(rows, shares)
@@ -105,10 +107,22 @@ class Mixture:
 
         The maps are triangular. Cutting them into bands skips most of the zeros.
         """
-        factors = np.linalg.cholesky(self.covariances)
-        inverses = np.array([dtrtri(factor, lower=True)[0] for factor in factors])
+        inverses, constants = self.inverse_factors
         shifts = -inverses @ (self.means - self._centre)[:, :, None]
         maps = np.concatenate([shifts, inverses], axis=2, dtype=np.float32).swapaxes(0, 1)
         bands = [maps[b, :, : b.stop + 1].reshape(-1, b.stop + 1) for b in chunks(len(maps), BAND)]
+        return bands, constants
+
+    @cached_property
+    def inverse_factors(self) -> tuple[Array, Array]:
+        """The inverse of each covariance's Cholesky factor, and its log density at the mean."""
+        factors = np.linalg.cholesky(self.covariances)
         diagonals = np.diagonal(factors, axis1=1, axis2=2)
-        return bands, -np.log(np.sqrt(2 * np.pi) * diagonals).sum(axis=1).astype(np.float32)
+        constants = -np.log(np.sqrt(2 * np.pi) * diagonals).sum(axis=1).astype(np.float32)
+        return np.array([dtrtri(factor, lower=True)[0] for factor in factors]), constants
+
+
+def heaviest(shares: sparse.csr_array) -> Array:
+    """The column of each row's largest share, (frames,). scipy's `argmax` loops in Python."""
+    rows = np.repeat(np.arange(shares.shape[0]), np.diff(shares.indptr))
+    return shares.indices[np.lexsort((shares.indices, -shares.data, rows))[shares.indptr[:-1]]]

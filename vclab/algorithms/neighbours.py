@@ -6,6 +6,8 @@ from scipy import sparse
 from vclab.support.parallel import chunks, map_threads
 from vclab.support.types import Array
 
+GROUP = 32  # keys
+
 
 def unit_length(rows: Array) -> Array:
     """Scale each row of (L, D) to length one."""
@@ -14,18 +16,32 @@ def unit_length(rows: Array) -> Array:
     return rows
 
 
-def nearest(queries: Array, keys: Array, count: int) -> sparse.csr_array:
+def nearest(queries: Array, keys: Array, count: int, *, are_unit: bool = False) -> sparse.csr_array:
     """Equal weights on each query's `count` nearest keys: (L, D) and (J, D) → (L, J).
 
     >>> nearest(np.array([[1.0, 0.1]]), np.array([[0, 1], [5, 0], [1, 1]]), 2).toarray().tolist()
     [[0.0, 0.5, 0.5]]
     """
-    keys, count = unit_length(keys), int(np.clip(count, 1, len(keys)))
+    keys, count = keys if are_unit else unit_length(keys), int(np.clip(count, 1, len(keys)))
 
     def search(part: slice) -> Array:
-        cosines = queries[part].astype(np.float32) @ keys.T
-        return np.array([np.argpartition(row, -count)[-count:].tolist() for row in cosines])
+        return _largest(queries[part].astype(np.float32) @ keys.T, count)
 
     found = np.vstack(map_threads(search, chunks(len(queries), 96))).ravel()
     rows = np.full(found.size, 1 / count), found, np.arange(0, found.size + 1, count)
     return sparse.csr_array(rows, shape=(len(queries), len(keys)))
+
+
+def _largest(values: Array, count: int) -> Array:
+    """`_best`, but quicker: the best lie in the groups with the best tops, which are few."""
+    size = min(GROUP, values.shape[1] // count)
+    groups, spare = divmod(values.shape[1], size)
+    tops = values[:, : size * groups].reshape(-1, size, groups).max(axis=1)
+    members = _best(tops, count)[:, :, None] + groups * np.arange(size)
+    last = np.broadcast_to(size * groups + np.arange(spare), (len(values), spare))
+    places = np.hstack([members.reshape(len(values), -1), last])
+    return np.take_along_axis(places, _best(np.take_along_axis(values, places, 1), count), 1)
+
+
+def _best(values: Array, count: int) -> Array:
+    return np.argpartition(values, -count)[:, -count:]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vclab.algorithms.gmm import Mixture
+from vclab.algorithms.gmm import Mixture, heaviest
 from vclab.support.types import Array
 
 
@@ -39,4 +39,4 @@ class Regression:
             own = slice(*members.indptr[k : k + 2])
             rows, weights = members.indices[own], members.data[own, None]
             means[rows] += weights * ((frames[rows] - self.source.means[k]) @ slope)
-        return means, shares @ self.variances, shares.argmax(axis=1)
+        return means, shares @ self.variances, heaviest(shares)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 
 import numpy as np
@@ -12,12 +13,15 @@ from vclab.speech.features import Features, analyse_all, check_has_speech, check
 from vclab.speech.files import screening
 from vclab.speech.files.media import check_total_length
 from vclab.speech.pairing import telling_names
+from vclab.speech.pieces import piece_of, spans_of
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify
-from vclab.support.parallel import attempt_all
+from vclab.support.parallel import attempt_all, map_threads
 from vclab.support.types import AnyPath
+
+LONGEST_WHOLE_MINUTES = 5  # a longer recording is analysed in pieces
 
 Speech = AnyPath | Sequence[Utterance | Recording]
 
@@ -37,36 +41,48 @@ def screen_speaker(
     analysis: Analysis,
     speaker: Speaker | None = None,
     prefix: str = "",
+    is_paired: bool = False,
 ) -> Screened:
     """Read and analyse what can be, and look for faults. `prefix` goes before each name."""
     if not items:
         raise VclabError("There are no recordings to train on.")
     check_total_length([item.path for item in items if isinstance(item, Utterance)])
 
-    def read(named: tuple[Utterance | Recording, str]) -> tuple[Recording, float, str | None]:
+    def read(named: tuple[Utterance | Recording, str]) -> list[tuple[Recording, float, str | None]]:
         item, name = named
         whole = replace(item.load() if isinstance(item, Utterance) else item, name=prefix + name)
+        if whole.seconds <= 60 * LONGEST_WHOLE_MINUTES or whole.words:
+            return [measured(whole)]
+        if is_paired:
+            raise VclabError(f"{whole.name}: is too long to align. Split it into sentences.")
+        usable, failures = attempt_all(lambda x: measured(piece_of(whole, x)), spans_of(whole))
+        if not usable:
+            raise failures[0]
+        return usable
+
+    def measured(whole: Recording) -> tuple[Recording, float, str | None]:
         check_usable(whole)
         smaller = whole.resampled(min(whole.rate, analysis.rate))  # which hides the clipping
         return smaller, screening.clipped_share(whole), screening.clipping_concern(whole)
 
     # Positions are noted first, since leaving a recording out would shift them.
     named = list(zip(items, telling_names(items), strict=True))
-    readable, unreadable = attempt_all(read, named, "Reading")
+    pieces, unreadable = attempt_all(read, named, "Reading")
+    readable = [*chain(*pieces)]
     analysed = analyse_all([one for one, _, _ in readable], analysis, speaker) if readable else []
     speech, speechless = attempt_all(check_has_speech, analysed)
     concerns = [concern for _, _, concern in readable if concern]
-    concerns += [concern for one in speech for concern in screening.concerns(one)]
+    concerns += chain(*map_threads(screening.concerns, speech))
     clipped_shares = {one.name: share for one, share, _ in readable}
     return Screened(speech, unreadable + speechless, concerns, clipped_shares)
 
 
 def read_speaker(
-    speech: Speech, analysis: Analysis, speaker: Speaker | None = None
+    speech: Speech, analysis: Analysis, speaker: Speaker | None = None, is_paired: bool = False
 ) -> list[Features]:
     """Read and analyse one speaker's recordings. Unusable ones are named and left out."""
     items = read_folder(speech) if isinstance(speech, str | PathLike) else speech
-    screened = screen_speaker(items, analysis, speaker)
+    screened = screen_speaker(items, analysis, speaker, is_paired=is_paired)
     if len(screened.failures) > len(screened.speech):
         raise screened.failures[0]
     for notice in (*(f"Left out {failure}" for failure in screened.failures), *screened.concerns):
@@ -117,7 +133,7 @@ def with_whole_lips(features: Features, mouth_box: Box | None = None) -> Feature
     recording = features.recording
     if recording.video and mouth_box:
         recording = replace(recording, video=replace(recording.video, mouth_box=mouth_box))
-    features = with_lips(replace(features, recording=recording))
+    features = with_lips(features.with_labels(recording=recording))
     if lost := np.mean(~features.sees_mouth[features.is_speech]):
         raise VclabError(
             f"{recording.name}: the mouth is lost in {max(lost, 0.01):.0%} of the speech. "

@@ -75,7 +75,9 @@ def check_folders(
     if len(folders) not in (1, 2):
         raise VclabError("Give one folder, or a source's and a target's.")
     checkup = Checkup()
-    speakers = [_check_speaker(folder, checkup, speaker, mouth_box) for folder in folders]
+    speakers = [
+        _check_speaker(folder, checkup, speaker, mouth_box, len(folders) == 2) for folder in folders
+    ]
     if len(speakers) == 2:
         pairing = screening.match_speakers(*speakers)
         checkup.summaries.append(f"{len(pairing.pairs)} pairs of files hold the same sentence.")
@@ -91,6 +93,7 @@ def _check_speaker(
     checkup: Checkup,
     speaker: Speaker | None,
     mouth_box: Box | None,
+    is_paired: bool,
 ) -> list[Features]:
     utterances = (
         folder
@@ -99,7 +102,7 @@ def _check_speaker(
     )
     home = utterances[0].path.absolute().parent
     name = home.parent.name if home.name == "wav" else home.name  # as ARCTIC lays speakers out
-    screened = screen_speaker(utterances, Analysis(), speaker, prefix=f"{name}/")
+    screened = screen_speaker(utterances, Analysis(), speaker, f"{name}/", is_paired)
     speech = screened.speech
     filmed = [one for one in speech if one.recording.video]
     _, lost = attempt_all(lambda one: with_whole_lips(one, mouth_box), filmed, "Lips")

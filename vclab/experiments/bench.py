@@ -63,7 +63,7 @@ def compare(
     cell_folder = claim_folder(folder, "compare", OUTPUTS)
 
     analysis = _shared_band(entrants, trials)
-    remarks = [f"Data: {one.description}." for one in corpora]
+    remarks = [*{one.training.name: _data_of(one.training) for one in trials}.values()]
     if analysis.rate < 16000:
         remarks.append("Some sounds are narrow-band, so every MCD is taken at 8 kHz.")
     if judges and not (judges := has_extra("judges")):
@@ -95,6 +95,14 @@ def _corpora(
     if len({one.name for one in corpora}) == len(corpora):
         return corpora
     return [replace(one, name=f"{one.name}-{n}") for n, one in enumerate(corpora, start=1)]
+
+
+def _data_of(said: Corpus) -> str:
+    counts = f"{len(said.source_train)} source and {len(said.target_train)} target recordings"
+    alone = f", or {len(said.target_only_train)} with no source" * (
+        said.target_only_train != said.target_train
+    )
+    return f"Data: {said.description}. Training has {counts}{alone}."
 
 
 def _shared_band(entrants: Sequence[Entrant], trials: Sequence[Trial]) -> Analysis:

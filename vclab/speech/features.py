@@ -1,9 +1,11 @@
 """Analysis and synthesis: Recording → Features → Recording."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -24,6 +26,7 @@ from vclab.support.types import Array
 
 SHORTEST_SECONDS = 0.1
 NOTE_SECONDS = 5  # a steady pitch that lasts longer is taken for an instrument or a machine
+HELD_SECONDS = 600  # of recordings, beyond which their envelopes are not kept in memory
 PEAK = 0.99
 LIMITER_SECONDS = 0.02  # a pitch period at least, or the gain would itself be a sound
 SILENT_POWER = 1e-16
@@ -140,10 +143,34 @@ class Features:
             envelope[part] = shapes * (power / shapes.mean(axis=1))[:, None]
         return self.with_envelope(envelope)
 
+    def with_labels(self, **changes: Any) -> "Features":
+        """These features with other `lips`, `mouth_lost` or `recording`, of the same sound."""
+        vars(changed := copy.copy(self)).update(changes)
+        return changed
+
+    def slimmed(self) -> "Features":
+        """The same in a fifth of the memory. The envelope is worked out again when it is read."""
+        slim = object.__new__(_SlimFeatures)
+        vars(slim).update(vars(self), mel_cepstrum=self.mel_cepstrum, snr_db=self.snr_db)
+        del vars(slim)["envelope"]
+        return slim
+
     def frames_of(self, segment: Segment) -> Array:
         """The indices of the frames within a word or a phone."""
         start, end = map(self.analysis.frames_in, (segment.start_seconds, segment.end_seconds))
         return np.arange(max(start, 0), min(end, len(self)))
+
+
+class _SlimFeatures(Features):
+    def __getattr__(self, name: str) -> Array:
+        if name != "envelope":
+            raise AttributeError(name)
+        return _envelope_of(self)
+
+
+@lru_cache(maxsize=4)  # each word of a recording may ask in turn
+def _envelope_of(features: Features) -> Array:
+    return world.envelope(features.samples, features.f0, features.analysis)
 
 
 def analyse(
@@ -164,6 +191,8 @@ def analyse_all(
         check_usable(recording)
     pitch_range = speaker.pitch_range_hz or estimate_pitch_range(recordings)
     track = world.pitch_and_envelope if speaker.pitch_range_hz else follow_pitch
+
+    is_much = len(recordings) > 1 and sum(one.seconds for one in recordings) > HELD_SECONDS
 
     def passage(samples: Array, recorded_rate: int) -> tuple[Array, ...]:
         if recorded_rate < analysis.rate == bandwidth.WIDE.rate:
@@ -186,7 +215,8 @@ def analyse_all(
             if len(f0[part]) < analysis.frames_in(NOTE_SECONDS) and (f0[part] > 0).mean() > 0.9:
                 is_speech[part] = True  # a sung note has no pauses to stand out from
         recording = replace(recording, samples=np.concatenate(sounds), rate=analysis.rate)
-        return Features(recording, analysis, f0, envelope, is_speech, passages=passages)
+        features = Features(recording, analysis, f0, envelope, is_speech, passages=passages)
+        return features.slimmed() if is_much else features
 
     return map_threads(whole, recordings, "Analysing")
 
@@ -201,7 +231,7 @@ def with_lips(features: Features) -> Features:
         raise VclabError(f"{features.recording.name}: has no video to take lips from.")
     track = track_mouth(features.recording.video)
     lost = np.interp(features.times, track.times, ~track.sees_mouth) > 0
-    return replace(features, lips=lips_at(track, features.times), mouth_lost=lost)
+    return features.with_labels(lips=lips_at(track, features.times), mouth_lost=lost)
 
 
 def synthesise(features: Features, aperiodicity: Array) -> Recording:

@@ -1,7 +1,6 @@
 """Phone times for many recordings at once. Lesson 09."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from vclab.speech.features import Features
 from vclab.speech.phones import with_phones
@@ -20,7 +19,7 @@ def with_phone_times(speech: Sequence[Features]) -> list[Features]:
         if isinstance(outcome, VclabError):
             notify(f"Not aligned: {outcome}")
         else:
-            aligned[features] = replace(features, recording=outcome)
+            aligned[features] = features.with_labels(recording=outcome)
     return [aligned.get(one, one) for one in speech]
 
 

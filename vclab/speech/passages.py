@@ -54,7 +54,8 @@ def split_passages(samples: Array, analysis: Analysis) -> list[Array]:
 
 def main_passage(samples: Array, grid: Analysis) -> Array:
     """The samples of the passage that holds the most phrases, on a `grid` of 10 ms."""
-    return max(split_passages(samples, grid), key=lambda part: _contours(part, grid)[2].sum())
+    parts = split_passages(samples, grid)
+    return max(parts, key=lambda part: len(parts) > 1 and _contours(part, grid)[2].sum())
 
 
 def _contours(samples: Array, grid: Analysis) -> tuple[Array, Array, Array]:

@@ -36,6 +36,7 @@ class Video:
     path: Path
     sound_start_seconds: float = 0.0  # the first sample, on the clock of the pictures
     mouth_box: Box | None = None  # set by hand, in place of face detection
+    seconds: float | None = None  # how long the recording lasts, if it is a piece of the file
 
 
 @dataclass(frozen=True, eq=False)

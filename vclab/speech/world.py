@@ -102,7 +102,7 @@ def _frame_by_frame(
     def estimate(part: slice) -> None:
         result[part] = estimator(samples, f0[part], times[part], rate, fft_size=fft_size)[:, :BINS]
 
-    map_threads(estimate, chunks(len(f0), PIECE_FRAMES))
+    map_threads(estimate, chunks(len(f0), min(len(f0) // 2 + 1, PIECE_FRAMES)))
     return result
 
 

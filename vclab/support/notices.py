@@ -1,6 +1,7 @@
 """Telling the user about something that does not stop the work."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,3 +19,18 @@ def muted() -> Iterator[None]:
         yield
     finally:
         _logger.disabled = before
+
+
+@contextmanager
+def unrepeated() -> Iterator[None]:
+    """Of notices that differ only in their numbers, give the first."""
+    firsts: dict[str, logging.LogRecord] = {}
+
+    def is_first(notice: logging.LogRecord) -> bool:
+        return firsts.setdefault(re.sub(r"[-\d]", "", notice.getMessage()), notice) is notice
+
+    _logger.addFilter(is_first)
+    try:
+        yield
+    finally:
+        _logger.removeFilter(is_first)

@@ -41,7 +41,10 @@ class Codebook:
 
     @classmethod
     def of(cls, mixture: Mixture, shares: sparse.csr_array, f0: Array) -> "Codebook":
-        """Eq. 2, from the responsibilities (L, K) and the F0 in Hz (L,) of the training frames."""
+        """Eq. 2, from the responsibilities (L, K) and the F0 in Hz (L,) of the training frames.
+
+        The paper averages F0 over all frames. We take its logarithm, over the voiced ones.
+        """
         voiced = np.flatnonzero(f0)
         # Interpolating across unvoiced frames keeps the deltas at the edges of a run sensible.
         contour = np.interp(np.arange(len(f0)), voiced, np.log(f0[voiced]))

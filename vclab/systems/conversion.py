@@ -1,7 +1,9 @@
 """The result of a conversion. Lesson 00."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from vclab.speech.features import Features
 from vclab.speech.files.media import save_recording
@@ -9,14 +11,39 @@ from vclab.speech.recording import Recording
 from vclab.support.types import AnyPath
 
 
+class Working(NamedTuple):
+    source: Features
+    features: Features
+    details: Any
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Conversion:
     """Converted speech, and how it came about. A notebook shows a player and a spectrogram."""
 
-    source: Features
-    features: Features  # converted, before global variance
     recording: Recording
-    details: Any  # the system's working, typed in its own file: activities, phones, mixtures
+    working: (
+        Working | Callable[[], Working]
+    )  # a long recording's is not kept, but made if asked for
+
+    @property
+    def source(self) -> Features:
+        """The input, as it was analysed."""
+        return self._working.source
+
+    @property
+    def features(self) -> Features:
+        """Converted, before global variance."""
+        return self._working.features
+
+    @property
+    def details(self) -> Any:
+        """The system's own, typed in its file: activities, phones, mixtures."""
+        return self._working.details
+
+    @cached_property
+    def _working(self) -> Working:
+        return self.working() if callable(self.working) else self.working
 
     def __repr__(self) -> str:
         return f"<Conversion of {self.recording.name}, {self.recording.seconds:.1f} s>"

@@ -22,16 +22,16 @@ class Exemplars:
     under Eq. 4, so one exemplar with the mean of its twins gives the same result for less work.
     """
 
-    def __init__(self, speech: TrainingSpeech, most: int) -> None:
+    def __init__(self, speech: TrainingSpeech, most: int, step: int = 1) -> None:
         self.stretches = speech.stretches
         sources = dict.fromkeys(one.source for one in self.stretches)
         stride = max(map(len, sources))
         starts = {source: number * stride for number, source in enumerate(sources)}
         keys = np.concatenate([starts[one.source] + one.source_frames for one in self.stretches])
         distinct, rows, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        kept = evenly(np.arange(len(distinct)), most)
-        if len(kept) < len(distinct):
-            notify(f"The dictionary was thinned from {len(distinct):,} to {most:,} exemplars.")
+        kept = evenly(wanted := np.arange(0, len(distinct), step), most)
+        if len(kept) < len(wanted):
+            notify(f"The dictionary was thinned from {len(wanted):,} to {most:,} exemplars.")
         numbers, frames = np.divmod(distinct[kept], stride)
         self.frames = {source: frames[numbers == n] for n, source in enumerate(sources)}
         shares = (1 / counts[rows]).astype(np.float32), (rows, np.arange(len(rows)))

@@ -1,6 +1,7 @@
 """A trained model: one system, with the analysis before it and the synthesis after it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from vclab.speech.files.screening import concerns
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
-from vclab.support.notices import notify
+from vclab.support.notices import muted, notify
 from vclab.support.settings import declared
 from vclab.support.types import AnyPath
 from vclab.systems import model_files
-from vclab.systems.conversion import Conversion
+from vclab.systems.conversion import Conversion, Working
 from vclab.systems.interface import Converted, System
+from vclab.systems.long_recordings import LONGEST_WHOLE_SECONDS, Overview, converted_in_pieces
 from vclab.systems.presets import Preset
 from vclab.systems.refiltering import at_full_band
 from vclab.systems.rendering import CLEAN_DB, Original, Rendering, render
@@ -62,20 +64,34 @@ class Model:
     ) -> Conversion:
         """Say `speech` in the target's voice. With `lips=False`, any video is ignored."""
         if isinstance(speech, Features):
-            source, speech = speech if lips else replace(speech, lips=None), speech.recording
-        else:
-            speech = speech if isinstance(speech, Recording) else load_recording(speech)
-            if speech.video and mouth_box:
-                speech = replace(speech, video=replace(speech.video, mouth_box=Box(*mouth_box)))
-            source = self.analyse(speech, lips=lips, speaker=speaker)
-        for concern in concerns(check_has_speech(source)):
+            source = speech if lips else speech.with_labels(lips=None)
+            return self.converted(check_has_speech(source), speech.recording, speaker)
+        whole = speech if isinstance(speech, Recording) else load_recording(speech)
+        if whole.video and mouth_box:
+            whole = replace(whole, video=replace(whole.video, mouth_box=Box(*mouth_box)))
+        if whole.seconds <= LONGEST_WHOLE_SECONDS:
+            return self._at_once(whole, lips, speaker)
+        sound = converted_in_pieces(self, whole, lips, speaker)
+        return Conversion(sound, partial(self._working, whole, lips, speaker))
+
+    def converted(
+        self,
+        source: Features,
+        original: Recording,
+        speaker: Speaker | None = None,
+        whole: Overview | None = None,
+    ) -> Conversion:
+        """`convert`, once `original` is analysed. It may be a piece of a longer `whole`."""
+        for concern in concerns(source) if source.is_speech.any() else ():
             notify(concern)
-        heard, original = self._prepared(source, speech, speaker)
+        if not source.is_speech.any():  # its sound is converted all the same, as in any pause
+            source = replace(source, is_speech=~source.is_speech)
+        snr_db = min(source.snr_db, whole.snr_db) if whole else source.snr_db
+        heard, sound = self.heard(source, original, snr_db, speaker)
         converted = self.map(heard)
-        features, recording = render(
-            converted.features, heard, self.voice, self.rendering, original
-        )
-        return Conversion(source, features, recording, converted.details)
+        known = Original(sound, snr_db, original.rate, whole.melody if whole else None)
+        features, recording = render(converted.features, heard, self.voice, self.rendering, known)
+        return Conversion(recording, Working(source, features, converted.details))
 
     def analyse(
         self, recording: Recording, *, lips: bool = True, speaker: Speaker | None = None
@@ -89,6 +105,17 @@ class Model:
         except VclabError as error:
             notify(f"{error} It is converted from its sound alone.")
         return features
+
+    def heard(
+        self, source: Features, original: Recording, snr_db: float, speaker: Speaker | None = None
+    ) -> tuple[Features, Recording]:
+        """What the system is given, denoised if need be, and its sound with all of its band."""
+        is_wide = self.rendering.vocoder == "refilter"
+        sound = at_full_band(source, original) if is_wide else source.recording
+        if not self.rendering.denoise or snr_db >= CLEAN_DB:
+            return source, sound
+        sound = (self.denoiser or shipped_denoiser()).denoised(sound)
+        return analysed_again(source, sound, speaker), sound
 
     def map(self, source: Features) -> Converted[Any]:
         """What the system itself makes of the features, before any rendering."""
@@ -120,17 +147,14 @@ class Model:
         )
         model_files.write(contents, path, overwrite=overwrite)
 
-    def _prepared(
-        self, source: Features, original: Recording, speaker: Speaker | None
-    ) -> tuple[Features, Original]:
-        rendering, features = self.rendering, source
-        sound = (
-            at_full_band(source, original) if rendering.vocoder == "refilter" else source.recording
-        )
-        if rendering.denoise and source.snr_db < CLEAN_DB:
-            sound = (self.denoiser or shipped_denoiser()).denoised(sound)
-            features = analysed_again(source, sound, speaker)
-        return features, Original(sound, source.snr_db, original.rate)
+    def _at_once(self, whole: Recording, lips: bool, speaker: Speaker | None) -> Conversion:
+        source = self.analyse(whole, lips=lips, speaker=speaker)
+        return self.converted(check_has_speech(source), whole, speaker)
+
+    def _working(self, whole: Recording, lips: bool, speaker: Speaker | None) -> Working:
+        with muted():
+            found = self._at_once(whole, lips, speaker)
+        return Working(found.source, found.features, found.details)
 
     def _checked(self, source: Features) -> Converted[Any]:
         result = self.system.convert(source, **self.preset.settings_of(self.preset.system.convert))

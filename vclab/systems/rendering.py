@@ -10,6 +10,7 @@ from vclab.speech import world
 from vclab.speech.features import Features, aperiodicity_of, as_recording
 from vclab.speech.pitch import PitchStatistics, map_pitch
 from vclab.speech.recording import Recording
+from vclab.speech.settings import Analysis
 from vclab.support.types import Array
 from vclab.systems.refiltering import HIGHEST_RATE, refiltered
 from vclab.systems.source_detail import with_source_detail
@@ -38,6 +39,11 @@ class Rendering:
     aperiodicity: Literal["source", "target"] = "source"  # for WORLD
     output_rate: Annotated[int, Field(ge=8000, le=48000)] | None = None  # None: the vocoder's
 
+    def rate_for(self, input_rate: int, analysis: Analysis) -> int:
+        """The output's sample rate."""
+        own = min(input_rate, HIGHEST_RATE) if self.vocoder == "refilter" else analysis.rate
+        return self.output_rate or own
+
 
 class Original(NamedTuple):
     """What the features that a system heard no longer say about the input."""
@@ -45,6 +51,7 @@ class Original(NamedTuple):
     sound: Recording  # the one that they describe, with all of its band
     snr_db: float  # before any denoising
     rate: int
+    melody: Array | None = None  # if the input is a piece: the F0 of speech from all over the whole
 
 
 def cleanliness(source: Features) -> float:
@@ -52,12 +59,14 @@ def cleanliness(source: Features) -> float:
     return float(np.interp(source.snr_db, [NOISY_DB, CLEAN_DB], [0, 1]))
 
 
-def with_target_pitch(features: Features, voice: Voice, keep_melody: bool = False) -> Features:
+def with_target_pitch(
+    features: Features, voice: Voice, keep_melody: bool = False, melody: Array | None = None
+) -> Features:
     """Move the pitch into the target's range. Lesson 03.
 
     The source's range is measured on this very input, because it shifts from day to day.
     """
-    spoken = features.f0 * features.is_speech
+    spoken = features.f0 * features.is_speech if melody is None else melody
     if np.count_nonzero(spoken) < 10:
         return features
     if keep_melody:  # whole semitones keep a song on the same scale
@@ -92,18 +101,17 @@ def render(
             converted, source, share, rendering.detail_blur_frames, steady
         )
     if rendering.map_pitch:
-        converted = with_target_pitch(converted, voice, rendering.keep_melody)
+        converted = with_target_pitch(converted, voice, rendering.keep_melody, heard.melody)
     sharp = converted = converted.with_f0(converted.f0 * 2 ** (rendering.semitones / 12))
     if strength := rendering.global_variance:
         timbre = restore_variance(sharp.timbre, sharp.is_speech, voice.timbre_variance, strength)
         sharp = sharp.with_timbre(timbre)
     if rendering.vocoder == "refilter":
         sound = replace(heard.sound, samples=refiltered(sharp, source, heard.sound))
-        rate = min(heard.rate, HIGHEST_RATE)
     else:
         samples = _samples(sharp, source, voice, rendering)[: len(source.samples)]
-        sound, rate = replace(source.recording, samples=samples), source.analysis.rate
-    sound = sound.resampled(rendering.output_rate or rate)
+        sound = replace(source.recording, samples=samples)
+    sound = sound.resampled(rendering.rate_for(heard.rate, source.analysis))
     return converted, replace(as_recording(sound.samples, sound), video=source.recording.video)
 
 

@@ -1,5 +1,6 @@
 """From folders or a corpus to a trained model."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from vclab.corpora.catalogue import load_corpus
@@ -13,6 +14,7 @@ from vclab.systems.interface import System, needs
 from vclab.systems.model import Model
 from vclab.systems.presets import Preset, find_preset
 from vclab.systems.training_speech import TrainingSpeech
+from vclab.systems.warming import warm_up
 
 
 def train(
@@ -48,7 +50,9 @@ def train(
     if not is_parallel and source is not None:
         raise VclabError(f"{chosen.method} learns from the target alone. Leave the source out.")
     speakers = source_speaker, target_speaker
-    return fit(chosen, read_speech(chosen, source, target, lips, mouth_box, speakers))
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(warm_up, **chosen.settings)
+        return fit(chosen, read_speech(chosen, source, target, lips, mouth_box, speakers))
 
 
 def training_split(corpus: Corpus, preset: Preset) -> tuple[Speech | None, Speech]:
@@ -67,8 +71,8 @@ def read_speech(
     speakers: tuple[Speaker | None, Speaker | None] = (None, None),
 ) -> TrainingSpeech:
     """Read, analyse and screen the recordings, as the preset needs them."""
-    targets = read_speaker(target, preset.analysis, speakers[1])
-    sources = [] if source is None else read_speaker(source, preset.analysis, speakers[0])
+    targets = read_speaker(target, preset.analysis, speakers[1], source is not None)
+    sources = [] if source is None else read_speaker(source, preset.analysis, speakers[0], True)
     for role, speech in {"The target": targets, "The source": sources}.items():
         if speech and (shortage := screening.shortage(speech, role)):
             raise VclabError(shortage)

@@ -9,6 +9,7 @@ import numpy as np
 from vclab.speech.features import Features
 from vclab.speech.pairing import Stretch, pair_up, parallel_stretches
 from vclab.support.errors import VclabError
+from vclab.support.parallel import map_threads
 from vclab.support.types import Array
 from vclab.systems.voice import Voice
 
@@ -25,7 +26,7 @@ class TrainingSpeech:
         """The sentences or words that both speakers say, with their frames paired by DTW."""
         if not self.all_sources:
             raise VclabError('There are no pairs: this system\'s NEEDS leaves the "source" out.')
-        return [one.aligned() for one in parallel_stretches(self.all_sources, self.all_targets)]
+        return map_threads(Stretch.aligned, parallel_stretches(self.all_sources, self.all_targets))
 
     @cached_property
     def pairs(self) -> list[tuple[Features, Features]]:
@@ -59,11 +60,29 @@ class TrainingSpeech:
         """c1 … c24 of the paired frames: the source's and the target's, (frames, 24) each."""
         return self.aligned(lambda one: one.timbre)
 
-    def aligned(self, describe: Callable[[Features], Array]) -> tuple[Array, Array]:
+    def aligned(
+        self, describe: Callable[[Features], Array], most: int | None = None
+    ) -> tuple[Array, Array]:
         """The same for any table with a row for each frame, such as `lambda one: one.spectrum`."""
-        x = np.concatenate([describe(one.source)[one.source_frames] for one in self.stretches])
-        y = np.concatenate([describe(one.target)[one.target_frames] for one in self.stretches])
-        return x, y
+        return paired_rows(self.stretches, describe, describe, most)
+
+
+def paired_rows(
+    stretches: Sequence[Stretch],
+    of_source: Callable[[Features], Array],
+    of_target: Callable[[Features], Array],
+    most: int | None = None,
+) -> tuple[Array, Array]:
+    """Two tables' rows for the paired frames, thinned evenly to at most `most`."""
+    starts = np.cumsum([0, *(len(one.source_frames) for one in stretches)])
+    every = starts[-1] // most + 1 if most else 1
+    kept = [
+        (one, slice(-start % every, None, every))
+        for one, start in zip(stretches, starts, strict=False)
+    ]
+    x = np.concatenate([of_source(one.source)[one.source_frames[own]] for one, own in kept])
+    y = np.concatenate([of_target(one.target)[one.target_frames[own]] for one, own in kept])
+    return x, y
 
 
 def _cut(features: Features, frames: Array) -> Features:

@@ -1,15 +1,15 @@
 """Reading the sound of any audio or video file: whole, at its own length and level."""
 
-import itertools
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
-import soxr
 from av.container import InputContainer
 
 from vclab.speech.channels import as_float, mixed_down
@@ -19,6 +19,7 @@ from vclab.speech.files.writing import save_recording as save_recording
 from vclab.speech.recording import Box, Recording, Video
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify
+from vclab.support.spool import spooled
 from vclab.support.types import AnyPath, Array
 
 UNKNOWN_RIFF_SIZE = 0x7FFF0000  # and above: written to a pipe, with no way back to the header
@@ -37,20 +38,21 @@ def load_recording(path: AnyPath, *, mouth_box: Box | None = None) -> Recording:
         if (track := main_track(container.streams.audio)) is None:
             raise VclabError(f"{path}: has no sound track. Record it again with the microphone on.")
         _check_length(path, _stated_seconds(container))
-        decoder, parts = _Decoder(path, track), []
-        for (rate, names, _), blocks in itertools.groupby(decoder.blocks(), lambda x: x[0]):
-            parts.append((mixed_down(np.concatenate([x for _, x in blocks]), names), rate))
-        if not parts:
+        decoder = _Decoder(path, track)
+        mixed = (
+            (rate, mixed_down(np.concatenate([x for _, x in blocks]), names))
+            for (rate, names, _), blocks in groupby(decoder.blocks(), itemgetter(0))
+        )
+        runs = [(rate, spooled(x for _, x in run)) for rate, run in groupby(mixed, itemgetter(0))]
+        if not runs:
             raise VclabError(f"{path}: holds no samples. Record or copy it again.")
         decoder.report_losses()
         filmed = main_track(container.streams.video) is not None
-    rate = max(rate for _, rate in parts)
-    pieces: list[Array] = []
-    for own_rate, run in itertools.groupby(parts, lambda part: part[1]):
-        own = [samples for samples, _ in run]
-        pieces += own if own_rate == rate else [soxr.resample(np.concatenate(own), own_rate, rate)]
+    rate, samples = max(runs, key=itemgetter(0))
+    if len(runs) > 1:  # files of different rates were joined
+        samples = spooled(Recording(x, own).resampled(rate).samples for own, x in runs)
     video = Video(path, decoder.start_seconds, mouth_box) if filmed else None
-    return Recording(np.concatenate(pieces), rate, path.name, video)
+    return Recording(samples, rate, path.name, video)
 
 
 def check_total_length(paths: Sequence[Path]) -> None:

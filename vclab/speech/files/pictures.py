@@ -23,16 +23,23 @@ def read_pictures(video: Video) -> Iterator[tuple[float, Array]]:
     stored: deque[Any] = deque()  # AVI has no timestamps but the order of its packets
     with opened(video.path) as container:
         is_avi = container.format.name == "avi"
-        packets: Any = container.demux(main_track(container.streams.video))
+        track: Any = main_track(container.streams.video)
+        first, last = (-1, video.seconds + 1) if video.seconds else (-np.inf, np.inf)
+        if (start := video.sound_start_seconds + first) > 0:
+            container.seek(round(start / track.time_base), stream=track)
+        packets: Any = container.demux(track)
         for packet in packets:
             stored.append(packet.dts)
             with suppress(av.FFmpegError):  # a player, too, passes over a damaged picture
                 for frame in packet.decode():
                     matrix = matrix or _display_matrix(frame)
-                    picture = reformatter.reformat(frame, format="gray").to_ndarray()
                     time = float(stored.popleft() * packet.time_base) if is_avi else frame.time
-                    if time is not None:
-                        yield time - video.sound_start_seconds, _as_shown(picture, *matrix)
+                    if time is None or (time := time - video.sound_start_seconds) < first:
+                        continue
+                    if time > last:
+                        return
+                    picture = reformatter.reformat(frame, format="gray").to_ndarray()
+                    yield time, _as_shown(picture, *matrix)
 
 
 def _display_matrix(frame: av.VideoFrame) -> list[int]:

@@ -2,7 +2,6 @@
 
 import gc
 import heapq
-import io
 import itertools
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -12,16 +11,16 @@ from typing import Any
 
 import av
 import numpy as np
-import soundfile
 
 from vclab.speech.files.containers import main_track, opened
 from vclab.speech.recording import Recording, Video
 from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write
 from vclab.support.parallel import chunks
+from vclab.support.spool import taken
 from vclab.support.types import AnyPath
 
-LOSSLESS = {".wav": "WAV", ".flac": "FLAC", ".aif": "AIFF", ".aiff": "AIFF"}
+LOSSLESS = {".wav": "pcm_s16le", ".flac": "flac", ".aif": "pcm_s16be", ".aiff": "pcm_s16be"}
 VIDEO_CODECS = {".mp4": "aac", ".m4v": "aac", ".mov": "aac", ".mkv": "flac", ".webm": "libopus"}
 VIDEO_CODECS[".avi"] = "pcm_s16le"
 CODECS = {".m4a": "aac", ".mp3": "mp3", ".ogg": "libopus", ".opus": "libopus", **VIDEO_CODECS}
@@ -34,34 +33,29 @@ def save_recording(recording: Recording, path: AnyPath, *, overwrite: bool = Fal
     suffix = Path(path).suffix.lower() or ".wav"
     if suffix not in LOSSLESS | CODECS:
         raise VclabError(f"{path}: cannot be written. Choose from {' '.join(LOSSLESS | CODECS)}.")
-    if not len(recording.samples) or not np.isfinite(recording.samples).all():
-        raise VclabError(f"{path}: cannot be written: the sound is empty, or holds NaN.")
+    if not len(recording.samples):
+        raise VclabError(f"{path}: cannot be written: the sound is empty.")
     with atomic_write(path, overwrite=overwrite) as scratch:
-        if suffix in LOSSLESS:
-            file = io.BytesIO()  # libsndfile cannot take every name, nor say that a disk is full
-            soundfile.write(
-                file, recording.samples, recording.rate, "PCM_16", None, LOSSLESS[suffix]
-            )
-            scratch.write_bytes(file.getbuffer())
-        else:
-            _encode(recording.resampled(CODEC_RATE), scratch, Path(path))
-            gc.collect()  # PyAV's encoder keeps threads until it is collected
+        _encode(recording, scratch, Path(path), suffix)
+    if suffix != ".wav":
+        gc.collect()  # PyAV's resampler keeps threads until it is collected
 
 
-def _encode(recording: Recording, scratch: Path, path: Path) -> None:
-    video = recording.video if path.suffix.lower() in VIDEO_CODECS else None
+def _encode(recording: Recording, scratch: Path, path: Path, suffix: str) -> None:
+    video = recording.video if suffix in VIDEO_CODECS else None
+    kind, untagged = "wav" if suffix == ".wav" else None, {"fflags": "+bitexact"}
     with opened(video.path) if video else nullcontext() as original:
         try:
-            with av.open(str(scratch.absolute()), "w") as output:
+            with av.open(str(scratch.absolute()), "w", kind, container_options=untagged) as output:
                 pictures, start = _copied(original, output, video) if video else ((), 0.0)
-                sound = _encoded(recording, output, CODECS[path.suffix.lower()], start)
+                sound = _encoded(recording, output, path, suffix, start)
                 for packet in heapq.merge(
                     sound, pictures, key=lambda x: (x.dts or 0) * x.time_base
                 ):
                     output.mux(packet)
         except (av.FFmpegError, ValueError, StopIteration) as error:
-            if isinstance(error, OSError):
-                raise  # the disk's fault, which `atomic_write` reports
+            if isinstance(error, OSError | VclabError):
+                raise  # `atomic_write` reports the disk's faults
             raise VclabError(
                 f"{path}: cannot hold this picture as it is. Try the video's own format, or .mkv."
             ) from error
@@ -87,11 +81,16 @@ def _copied(original: Any, output: Any, video: Video) -> tuple[Iterator[Any], fl
     return map(moved, itertools.chain([first], packets)), start_seconds
 
 
-def _encoded(recording: Recording, output: Any, codec: str, start_seconds: float) -> Iterator[Any]:
-    track = output.add_stream(codec, recording.rate, layout="mono", bit_rate=BIT_RATE)
-    for part in chunks(len(recording.samples), recording.rate):
-        samples = recording.samples[None, part].astype(np.float32)
-        frame = av.AudioFrame.from_ndarray(samples, "fltp", "mono")
+def _encoded(
+    recording: Recording, output: Any, path: Path, suffix: str, start_seconds: float
+) -> Iterator[Any]:
+    rate = recording.rate if suffix in LOSSLESS else CODEC_RATE
+    track = output.add_stream((LOSSLESS | CODECS)[suffix], rate, layout="mono", bit_rate=BIT_RATE)
+    for part in chunks(len(recording.samples), 1 << 18):
+        if not np.isfinite(samples := taken(recording.samples, part)).all():
+            raise VclabError(f"{path}: cannot be written: the sound holds NaN.")
+        steps = np.round(samples * 2**15).clip(-(2**15), 2**15 - 1).astype(np.int16)
+        frame = av.AudioFrame.from_ndarray(steps[None], "s16", "mono")
         frame.sample_rate, frame.time_base = recording.rate, Fraction(1, recording.rate)
         frame.pts = round(start_seconds * recording.rate) + part.start
         yield from track.encode(frame)

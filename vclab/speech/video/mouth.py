@@ -1,5 +1,6 @@
 """Finding the mouth in a video and following it."""
 
+import functools
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +45,12 @@ class MouthTrack:
 
 def track_mouth(video: Video) -> MouthTrack:
     """Crop the mouth from every picture: by face detection, or by `video.mouth_box`. Lesson 04."""
-    return _track_mouth(video, pooch.file_hash(str(video.path)))
+    return _track_mouth(video, _content_hash(video.path, video.path.stat().st_mtime_ns))
+
+
+@functools.lru_cache(maxsize=1)  # every piece of a long film asks for it
+def _content_hash(path: Path, changed_at: int) -> str:
+    return pooch.file_hash(str(path))
 
 
 @disk_cached

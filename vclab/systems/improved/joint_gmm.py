@@ -1,17 +1,18 @@
 """Several small joint mixtures that also hear phones, corrected by real frames. Lesson 12."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from functools import cached_property
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
 
 from vclab.algorithms.mlpg import generate, with_deltas
-from vclab.algorithms.neighbours import nearest
+from vclab.algorithms.neighbours import nearest, unit_length
 from vclab.algorithms.regression import Regression
 from vclab.speech.features import Features
-from vclab.speech.pairing import Stretch, parallel_stretches
+from vclab.speech.pairing import parallel_stretches
 from vclab.speech.world import BINS
 from vclab.support.parallel import map_threads
 from vclab.support.settings import Count, Iterations, Neighbours, Seed, Share, Weight
@@ -20,7 +21,7 @@ from vclab.systems.interface import Converted
 from vclab.systems.papers.joint_gmm import MOST_FRAMES, Mixtures, Prediction, regress
 from vclab.systems.si.classifier import Classifier, phone_evidence
 from vclab.systems.si.model import load_si_model
-from vclab.systems.training_speech import TrainingSpeech
+from vclab.systems.training_speech import TrainingSpeech, paired_rows
 
 EVIDENCE_SCALE = 0.12  # brings phone evidence to about the size of the cepstra beside it
 
@@ -50,26 +51,29 @@ class EnsembleGmm:
         realign: bool = True,
         seed: Seed = 0,
     ) -> Self:
-        sources = [*dict.fromkeys(one.source for one in speech.stretches)]
+        unaligned = parallel_stretches(speech.all_sources, speech.all_targets)
+        frames = sum(len(one.source_frames) for one in unaligned)
+        unaligned = unaligned[:: frames // (2 * MOST_FRAMES) + 1]  # whole sentences, then frames
+        sources = [*dict.fromkeys(one.source for one in unaligned)]
         system = cls(deltas, trusted_band)
         if phone_dimensions:
             system = system._with_phone_axes(sources, phone_dimensions)
         inputs = dict(zip(sources, map_threads(system._inputs, sources), strict=True))
 
-        def stacked(pairs: Sequence[Stretch]) -> tuple[Array, Array]:
-            x = np.vstack([inputs[one.source][one.source_frames] for one in pairs])
-            y = np.vstack([with_deltas(p.target.timbre, deltas)[p.target_frames] for p in pairs])
-            return x[:: len(x) // MOST_FRAMES + 1], y[:: len(x) // MOST_FRAMES + 1]
+        def stacked(cepstrum_of: Callable[[Features], Array]) -> tuple[Array, Array]:
+            pairs = map_threads(lambda one: one.aligned(cepstrum_of(one.source)), unaligned)
+            return paired_rows(
+                pairs, inputs.__getitem__, lambda one: with_deltas(one.timbre, deltas), MOST_FRAMES
+            )
 
-        x, y = stacked(speech.stretches)
+        x, y = stacked(lambda one: one.mel_cepstrum)
         if realign:  # two voices are easier to align once they sound alike, even roughly
             rough = regress(x[::3], y[::3], 4, 3, least_frames, seed, source_floor)
             order = sources[0].timbre.shape[1]
             guesses = {
                 s: np.pad(rough.predict(inputs[s])[0][:, :order], ((0, 0), (1, 0))) for s in sources
             }
-            unaligned = parallel_stretches(speech.all_sources, speech.all_targets)
-            x, y = stacked([one.aligned(guesses[one.source]) for one in unaligned])
+            x, y = stacked(guesses.__getitem__)
         regressions = tuple(
             regress(x, y, mixtures, iterations, least_frames, (seed + n) % 2**32, source_floor)
             for n in range(ensemble)
@@ -89,18 +93,23 @@ class EnsembleGmm:
         neighbours: Neighbours = 6,
     ) -> Converted[Prediction]:
         frames = self._inputs(source)
-        predictions = (one.predict(frames) for one in self.regressions)
+        predictions = map_threads(lambda one: one.predict(frames), self.regressions)
         each_mean, each_variance, chosen = zip(*predictions, strict=True)
         means, variances = np.mean(each_mean, axis=0), np.mean(each_variance, axis=0)
         timbre, size = generate(means, variances, self.deltas), means.shape[1]
         if exemplar_share and self.exemplars is not None:
             guess = np.hstack([with_deltas(timbre, self.deltas), frames[:, size:]])
-            centre = self.exemplars.mean(axis=0)
-            selection = nearest(guess - centre, self.exemplars - centre, neighbours)
+            centre, keys = self._centred
+            selection = nearest(guess - centre, keys, neighbours, are_unit=True)
             pull = selection @ self.exemplars[:, :size] - means
             timbre = generate(means + exemplar_share * pull, variances, self.deltas)
         found = Prediction(means=means, variances=variances, mixtures=chosen[0])
         return Converted(source.with_timbre(timbre), found)
+
+    @cached_property
+    def _centred(self) -> tuple[Array, Array]:
+        exemplars: Any = self.exemplars
+        return exemplars.mean(axis=0), unit_length(exemplars - exemplars.mean(axis=0))
 
     def _inputs(self, source: Features) -> Array:
         """The timbre, with the envelope held level above the trusted band, and phone evidence."""

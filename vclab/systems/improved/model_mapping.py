@@ -1,14 +1,16 @@
 """Model mapping that keeps its doubts: it matches posteriors, not the best unit. Lesson 12."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self, TypedDict
 
 import numpy as np
 
 from vclab.algorithms.alignment import stack_neighbours
+from vclab.algorithms.gmm import heaviest
 from vclab.algorithms.neighbours import nearest, unit_length
 from vclab.speech.features import Features
-from vclab.support.parallel import map_threads
+from vclab.support.parallel import chunks, map_threads
 from vclab.support.settings import Count, Iterations, Neighbours, Seed
 from vclab.support.types import Array
 from vclab.systems.codebook import Codebook, Prosody
@@ -45,11 +47,14 @@ class PosteriorMapping:
         seed: Seed = 0,
     ) -> Self:
         si, targets = load_si_model(si_model), speech.targets
-        heard = map_threads(si.log_posteriors, targets)
+        heard = map_threads(lambda one: si.log_posteriors(one).astype(np.float16), targets)
         units = np.concatenate([one.argmax(axis=1) for one in heard])  # so it needs no transcripts
-        codebook, _, summed = train_sd_model(targets, units, sd_mixtures, iterations, seed)
-        each = np.vstack([signature(*one) for one in zip(heard, targets, strict=True)])
-        return cls(si, codebook, unit_length(summed(each)).astype(np.float16))
+        codebook, _, shares = train_sd_model(targets, units, sd_mixtures, iterations, seed)
+        totals, starts = np.zeros(1, np.float32), np.cumsum([0, *map(len, targets)])
+        for part in chunks(len(targets), 16):
+            each = np.vstack([*map(signature, heard[part], targets[part])])
+            totals = totals + shares[starts[part.start] : starts[part.stop]].T.astype("f") @ each
+        return cls(si, codebook, unit_length(totals).astype(np.float16))
 
     @property
     def summary(self) -> str:
@@ -64,11 +69,15 @@ class PosteriorMapping:
         prosody: Prosody = "source",
     ) -> Converted[Match]:
         heard = self.si.log_posteriors(source)
-        selection = nearest(signature(heard, source), self.signatures, neighbours)
+        selection = nearest(signature(heard, source), self._keys, neighbours, are_unit=True)
         found = Match(
-            phones=self.si.unit_phones[heard.argmax(axis=1)], mixtures=selection.argmax(axis=1)
+            phones=self.si.unit_phones[heard.argmax(axis=1)], mixtures=heaviest(selection)
         )
         return Converted(self.codebook.speak(source, selection, smooth, prosody), found)
+
+    @cached_property
+    def _keys(self) -> Array:
+        return unit_length(self.signatures)
 
 
 def signature(log_posteriors: Array, features: Features) -> Array:

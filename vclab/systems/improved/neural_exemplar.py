@@ -5,6 +5,7 @@ The idea is that of kNN-VC (Baas, van Niekerk and Kamper, 2023), on mel-cepstra.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, ClassVar, Self, TypedDict
 
 import numpy as np
@@ -12,7 +13,7 @@ from pydantic import Field
 from scipy import sparse
 
 from vclab.algorithms.mlpg import generate, with_deltas
-from vclab.algorithms.neighbours import nearest
+from vclab.algorithms.neighbours import nearest, unit_length
 from vclab.speech.features import Features
 from vclab.support.errors import VclabError
 from vclab.support.extras import require_extra
@@ -70,8 +71,8 @@ class NeuralExemplar:
         queries, centres = _keys(source, encoder, self.layer)
         if queries.shape[1] != self.keys.shape[1]:
             raise VclabError(f"{encoder}: is not the encoder that this model was trained with.")
-        selection = nearest(queries, self.keys, neighbours)
-        dynamics = with_deltas(self.timbre).astype(np.float32)
+        keys, dynamics, variances = self._tables
+        selection = nearest(queries, keys, neighbours, are_unit=True)
 
         # A match brings the frames around it along, and fades into the next match.
         reach = source.analysis.frames_in(HOP / RATE)
@@ -81,8 +82,13 @@ class NeuralExemplar:
             brought = selection @ dynamics[np.clip(self.places + offset, 0, len(dynamics) - 1)]
             totals[centres[inside] + offset] += (reach - abs(offset)) * brought[inside]
             weights[centres[inside] + offset] += reach - abs(offset)
-        timbre = generate(totals / weights, dynamics.var(axis=0))
+        timbre = generate(totals / weights, variances)
         return Converted(source.with_timbre(timbre), Lookup(activity=selection))
+
+    @cached_property
+    def _tables(self) -> tuple[Array, Array, Array]:
+        dynamics = with_deltas(self.timbre).astype(np.float32)
+        return unit_length(self.keys), dynamics, dynamics.var(axis=0)
 
 
 def _keys(features: Features, encoder: str, layer: int) -> tuple[Array, Array]:

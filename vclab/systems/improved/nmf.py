@@ -58,9 +58,10 @@ class ContextNmf:
         lip_offset: paper.LipOffset = "per-coefficient",
         lip_step: Step = 8,
         remove_lip_mean: bool = True,
+        exemplar_step: Annotated[int, Field(ge=1, le=20)] = 1,  # keep every nth frame
         max_exemplars: Count = 40_000,
     ) -> Self:
-        exemplars = Exemplars(speech, max_exemplars)
+        exemplars = Exemplars(speech, max_exemplars, exemplar_step)
         average = exemplars.source_rows(lambda one: _bands(one, mel_bands)).mean(axis=0)
         gains = (average / average.max() + 1e-4) ** -flattening
         audio = exemplars.source_rows(
@@ -72,7 +73,7 @@ class ContextNmf:
         system = cls(*layout, gains, audio, target, voicing)
         if not speech.has_lips:
             return system
-        offset = paper.lift([system._lips(one) for one in speech.all_sources], lip_offset)
+        offset = paper.lift(map(system._lips, speech.all_sources), lip_offset)
         lips = exemplars.source_rows(lambda s: paper.lip_part(system._lips(s), offset, lip_step))
         return replace(system, source_lips=lips, lip_offset=offset)
 
@@ -95,6 +96,7 @@ class ContextNmf:
         focus_when_clean: bool = True,
         smoothing_seconds: Share = 0.0125,
         exemplar_voicing: bool = False,
+        frame_step: Annotated[int, Field(ge=1, le=20)] = 1,  # solve every nth frame
     ) -> Converted[paper.Explanation]:
         if focus_when_clean:
             # With no noise to see through, far neighbours stand in the way of a close match,
@@ -110,7 +112,15 @@ class ContextNmf:
             seen = paper.lip_part(self._lips(source), self.lip_offset, self.lip_step)
             streams.append((float(beta), seen, self.source_lips))
         noise_frames = paper.margins(source, paper.NOISE_EXEMPLARS * use_noise_dictionary)
-        found = paper.explain(*paper.joined(streams), noise_frames, sparsity, solver)
+        frames, dictionary = paper.joined(streams)
+        noise_rows = np.unique(noise_frames // frame_step)
+        solved = paper.explain(frames[::frame_step], dictionary, noise_rows, sparsity, solver)
+        rows = np.minimum(np.arange(len(frames)) + frame_step // 2, len(frames) - 1) // frame_step
+        found = paper.Explanation(
+            activity=solved["activity"][rows],
+            noise_activity=solved["noise_activity"][rows],
+            noise_frames=(noise_frames := noise_rows * frame_step),
+        )
 
         activity, width = found["activity"], smoothing_seconds / source.analysis.hop_seconds
         if self.log_domain:

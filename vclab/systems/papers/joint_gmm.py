@@ -44,7 +44,7 @@ class JointGmm:
         deltas: bool = False,  # and with them MLPG
         seed: Seed = 0,
     ) -> Self:
-        x, y = speech.aligned(lambda one: with_deltas(one.timbre, order=deltas))
+        x, y = speech.aligned(lambda one: with_deltas(one.timbre, order=deltas), MOST_FRAMES)
         return cls(regress(x, y, mixtures, iterations, least_frames, seed), deltas)
 
     @property
@@ -71,10 +71,9 @@ def regress(
 
     `x_floor` is added to the source's variances, as a share of the global ones.
     """
-    every = len(x) // MOST_FRAMES + 1
     floor = np.append(x_floor * x.var(axis=0), np.zeros(y.shape[1])) + 1e-6
     joint = fit_mixture(
-        np.hstack([x[::every], y[::every]]),
+        np.hstack([x, y]),
         mixtures,
         iterations=iterations,
         variance_floor=floor,

@@ -1,13 +1,15 @@
 """Recognise with the SI model, speak with the target's SD model (mapping paper §3).
 
-The sum of Eq. 12 is `log_likelihoods` in `systems/si/unit_mixtures.py`. Lesson 09.
+A unit is a phone in one kind of context, or part of one. The sum of Eq. 12 is `log_likelihoods` in
+`systems/si/unit_mixtures.py`. Lesson 09.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Self, TypedDict
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from vclab.speech.features import Features
@@ -28,7 +30,7 @@ from vclab.systems.si.model import SiModel, load_si_model
 from vclab.systems.si.unit_mixtures import UnitMixtures
 from vclab.systems.training_speech import TrainingSpeech
 
-Shift = Literal["mean", "scaled", "none"]  # our copy of Eq. 13 is damaged
+Shift = Literal["mean", "scaled", "none"]  # our copy of Eq. 13 is damaged: the first is our reading
 Spread = Literal["unit", "mixture"]  # and so is the divisor of Eq. 14
 
 
@@ -80,7 +82,9 @@ class ModelMapping:
         smooth: bool = True,
         prosody: Prosody = "mixtures",
     ) -> Converted[Recognition]:
-        units = self.si.log_posteriors(source).argmax(axis=1)  # Eq. 12
+        units = self.si.log_posteriors(source).argmax(
+            axis=1
+        )  # Eq. 12: all units are equally likely
         shifted = self.shift(observations(source), units, shift)
         chosen = self.select(shifted, units, spread)
         spoken = self.codebook.speak(source, one_each(chosen, len(self.owners)), smooth, prosody)
@@ -113,11 +117,10 @@ class ModelMapping:
 
 def train_sd_model(
     targets: Sequence[Features], units: Array, mixtures: int, iterations: int, seed: int
-) -> tuple[Codebook, Array, Callable[[Array], Array]]:
+) -> tuple[Codebook, Array, sparse.csr_array]:
     """A mixture for each of the frames' units (§3), as a codebook and its components' owners.
 
-    The third result sums any table (frames, n) over each component's share of the frames. Only
-    the improved system uses it, to note how each component's frames were heard.
+    The third result is each component's share of each frame, (frames, K).
     """
     said = np.bincount(units)[units] >= LEAST_FRAMES
     if not said.any():
@@ -126,7 +129,7 @@ def train_sd_model(
     sd = UnitMixtures.fit(frames, units[said], mixtures, iterations, seed)
     shares = sd.responsibilities(frames, units[said])  # Eq. 1
     codebook = Codebook.of(sd.mixture, shares, joined_pitch(targets)[said])  # Eq. 2
-    return codebook, sd.owners, lambda table: shares.T.astype(np.float32) @ table[said]
+    return codebook, sd.owners, one_each(np.flatnonzero(said), len(said)).T.tocsr() @ shares
 
 
 def counterparts(si: SiModel, said: Array) -> Array:

@@ -1,10 +1,12 @@
 """Exemplar-based conversion in noise, with or without lips (NMF paper §3). Lessons 03 to 05.
 
 Eq. 3 is `kl_cost`, and Eqs. 4–6, the update, are `update_activity`, in `algorithms/nmf/update.py`.
-Unless `solver="multiplicative"`, a faster solver minimises the same cost. Eq. 8 is in
+Our copy of Eqs. 5–6 leaves the noise out of the model, and we put it in. Unless
+`solver="multiplicative"`, a faster solver minimises the same cost. Eq. 8 is in
 `evaluation/distortion.py`, and Eq. 9 in `evaluation/measures.py`.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self, TypedDict
 
@@ -88,7 +90,7 @@ class ExemplarNmf:
         return joined(streams)
 
 
-def lift(lips: list[Any], kind: LipOffset) -> Array:
+def lift(lips: Iterable[Any], kind: LipOffset) -> Array:
     """What must be added to make the training coefficients non-negative, (50,). §3.2."""
     lowest = np.min([one.min(axis=0) for one in lips], axis=0)
     return -lowest if kind == "per-coefficient" else np.full_like(lowest, -lowest.min())

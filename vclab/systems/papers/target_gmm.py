@@ -1,6 +1,7 @@
 """Conversion with a mixture of the target alone (mapping paper §2). Lesson 08.
 
-Eq. 2 is in `systems/codebook.py`, and Eqs. 4–11 are in `algorithms/mlpg.py`.
+Eq. 1 is in `algorithms/gmm.py`, Eq. 2 in `systems/codebook.py`, and Eqs. 4–11 in
+`algorithms/mlpg.py`.
 """
 
 from dataclasses import dataclass

@@ -28,7 +28,7 @@ def normalised_cepstrum(features: Features) -> Array:
 
 def phone_evidence(log_posteriors: Array, features: Features) -> Array:
     """Log posteriors (frames, units), less what the SI model hears in this voice all the time."""
-    evidence = np.maximum(log_posteriors, LEAST_LOG_POSTERIOR)
+    evidence = np.maximum(log_posteriors, LEAST_LOG_POSTERIOR, dtype=np.float32)
     return evidence - evidence[features.is_speech].mean(axis=0)
 
 

@@ -4,7 +4,6 @@ Lesson 12.
 """
 
 import functools
-import gc
 import os
 from typing import Any
 
@@ -38,10 +37,6 @@ def encode(samples: Array, name: str, layer: int) -> Array:
         with torch.inference_mode():
             vectors = network(sound[None].float()).last_hidden_state[0].numpy()
         pieces.append(vectors[part.start - first : part.stop - first].astype(np.float16))
-    if len(pieces) > 20:  # loading it again is quick beside this, and the rest needs the memory
-        del network
-        _network.cache_clear()
-        gc.collect()
     return np.vstack(pieces)
 
 
