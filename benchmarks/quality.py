@@ -18,7 +18,7 @@ from vclab.experiments.trials import named_corpora
 BOTH_WAYS = ["arctic:bdl-slt", "arctic:slt-bdl"]
 WITH_WORLD = (
     "joint-gmm:vocoder=world,source_detail=0.1,detail_blur_frames=1.5,"
-    "exemplar_share=0.45,neighbours=24"
+    "target_detail=0,exemplar_share=0.45,neighbours=24"
 )
 TUNED_ON = {"arctic": 14, "vcc2018": 4}  # the first development sentences chose the settings
 

@@ -20,9 +20,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def computed(monkeypatch):
     calls, original = [], world.envelope
-    monkeypatch.setattr(
-        world, "envelope", lambda *a, **k: calls.append(1) or original(*a, **k)
-    )
+    monkeypatch.setattr(world, "envelope", lambda *a, **k: calls.append(1) or original(*a, **k))
     return calls
 
 

@@ -70,7 +70,7 @@ class Denoiser:
 def analysed_again(
     noisy: Features, denoised: Recording, speaker: Speaker | None = None
 ) -> Features:
-    """The features of `noisy`, taken from its denoised sound. Lips and labels stay."""
+    """The features of `noisy`, taken from its denoised sound. Lips, labels and the SNR stay."""
     analysis, speaker = noisy.analysis, speaker or Speaker()
     samples = np.resize(denoised.resampled(analysis.rate).samples, len(noisy.samples))
     sound = replace(noisy.recording, samples=samples)
@@ -81,7 +81,7 @@ def analysed_again(
     envelope = world.envelope(samples, f0, analysis)
     return replace(
         noisy, recording=sound, f0=f0, envelope=envelope, is_speech=is_speech | noisy.is_speech
-    )
+    ).with_labels(snr_db=noisy.snr_db)
 
 
 @functools.cache

@@ -21,7 +21,7 @@ from vclab.speech.recording import Recording, Segment
 from vclab.speech.settings import Analysis, Speaker
 from vclab.speech.spectrum import magnitude_spectrum
 from vclab.support.errors import VclabError
-from vclab.support.parallel import chunks, map_threads
+from vclab.support.parallel import map_threads
 from vclab.support.types import Array
 
 SHORTEST_SECONDS = 0.1
@@ -81,8 +81,7 @@ class Features:
     def mel_cepstrum(self) -> Array:
         """The envelope as c0 … c24, (frames, 25)."""
         order, warping = self.analysis.cepstrum_order, self.analysis.warping
-        parts = chunks(len(self))
-        return np.vstack([to_mel_cepstrum(self.envelope[part], order, warping) for part in parts])
+        return to_mel_cepstrum(self.envelope, order, warping)
 
     @property
     def timbre(self) -> Array:
@@ -135,16 +134,10 @@ class Features:
         """These features with new c1 … c24, (frames, 24), and every frame as loud as it was."""
         if np.shape(timbre) != (wanted := (len(self), self.analysis.cepstrum_order)):
             raise VclabError(f"The new timbre has shape {np.shape(timbre)}, and needs {wanted}.")
-        envelope = np.empty_like(self.envelope)
-        for part in chunks(len(self)):  # a long recording's envelope is too large to copy about
-            cepstrum = np.pad(timbre[part], ((0, 0), (1, 0))).astype(np.float32)
-            shapes = to_envelope(cepstrum, world.BINS, self.analysis.warping)
-            power = np.maximum(self.envelope[part].mean(axis=1), SILENT_POWER)
-            envelope[part] = shapes * (power / shapes.mean(axis=1))[:, None]
-        return self.with_envelope(envelope)
+        return self.with_mel_cepstrum(np.pad(timbre, ((0, 0), (1, 0)))).with_power(self.power)
 
     def with_labels(self, **changes: Any) -> "Features":
-        """These features with other `lips`, `mouth_lost` or `recording`, of the same sound."""
+        """These features with other facts about the same sound, such as `lips` or `recording`."""
         vars(changed := copy.copy(self)).update(changes)
         return changed
 

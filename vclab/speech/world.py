@@ -53,9 +53,9 @@ def pitch_and_envelope(
     return f0, envelope(samples, f0, analysis)
 
 
-def envelope(samples: Array, f0: Array, analysis: Analysis) -> Array:
-    """The power envelope, (frames, 513), of a sound whose pitch is known."""
-    return _frame_by_frame(pyworld.cheaptrick, samples, analysis.rate, f0, analysis)
+def envelope(samples: Array, f0: Array, analysis: Analysis, rows: slice = slice(None)) -> Array:
+    """The power envelope, (frames, 513), of a sound whose pitch is known; or some `rows`."""
+    return _frame_by_frame(pyworld.cheaptrick, samples, analysis.rate, f0, analysis, rows)
 
 
 def aperiodicity(samples: Array, f0: Array, analysis: Analysis) -> Array:
@@ -92,10 +92,15 @@ def synthesise(f0: Array, envelope: Array, aperiodicity: Array, analysis: Analys
 
 
 def _frame_by_frame(
-    estimator: Callable[..., Array], samples: Array, rate: int, f0: Array, analysis: Analysis
+    estimator: Callable[..., Array],
+    samples: Array,
+    rate: int,
+    f0: Array,
+    analysis: Analysis,
+    rows: slice = slice(None),
 ) -> Array:
-    samples, f0 = _checked(samples, "samples"), _checked(f0, "pitch")
-    times = np.arange(len(f0)) * analysis.hop_seconds
+    times = np.arange(len(f0))[rows] * analysis.hop_seconds
+    samples, f0 = _checked(samples, "samples"), _checked(f0[rows], "pitch")
     fft_size = FFT_SIZE * rate // analysis.rate
     result = np.empty((len(f0), BINS), np.float32)
 

@@ -62,7 +62,7 @@ def _overview(
     def heard(span: Span) -> Overview:
         piece = piece_of(recording, span, MARGIN_SECONDS)  # as it is converted, for the cache
         source = check_has_speech(model.analyse(piece, lips=False, speaker=speaker))
-        features, _ = model.heard(source, source.recording, source.snr_db, speaker)
+        features, _ = model.heard(source, source.recording, speaker)
         return Overview(features.f0 * features.is_speech, source.snr_db)
 
     # In this order, any first few are spread evenly.

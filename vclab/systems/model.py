@@ -86,10 +86,11 @@ class Model:
             notify(concern)
         if not source.is_speech.any():  # its sound is converted all the same, as in any pause
             source = replace(source, is_speech=~source.is_speech)
-        snr_db = min(source.snr_db, whole.snr_db) if whole else source.snr_db
-        heard, sound = self.heard(source, original, snr_db, speaker)
+        if whole:
+            source = source.with_labels(snr_db=min(source.snr_db, whole.snr_db))
+        heard, sound = self.heard(source, original, speaker)
         converted = self.map(heard)
-        known = Original(sound, snr_db, original.rate, whole.melody if whole else None)
+        known = Original(sound, original.rate, whole.melody if whole else None)
         features, recording = render(converted.features, heard, self.voice, self.rendering, known)
         return Conversion(recording, Working(source, features, converted.details))
 
@@ -107,12 +108,12 @@ class Model:
         return features
 
     def heard(
-        self, source: Features, original: Recording, snr_db: float, speaker: Speaker | None = None
+        self, source: Features, original: Recording, speaker: Speaker | None = None
     ) -> tuple[Features, Recording]:
         """What the system is given, denoised if need be, and its sound with all of its band."""
         is_wide = self.rendering.vocoder == "refilter"
         sound = at_full_band(source, original) if is_wide else source.recording
-        if not self.rendering.denoise or snr_db >= CLEAN_DB:
+        if not self.rendering.denoise or source.snr_db >= CLEAN_DB:
             return source, sound
         sound = (self.denoiser or shipped_denoiser()).denoised(sound)
         return analysed_again(source, sound, speaker), sound
@@ -127,7 +128,7 @@ class Model:
         seconds = (source.is_speech & ~source.sees_mouth).sum() * self.analysis.hop_seconds
         lost = f"the mouth is lost for {seconds:.1f} s"
         notify(f"{source.recording.name}: {lost}, which are converted from their sound alone.")
-        seen, unseen = converted.features, self._checked(replace(source, lips=None)).features
+        seen, unseen = converted.features, self._checked(source.with_labels(lips=None)).features
         envelope = np.where(source.sees_mouth[:, None], seen.envelope, unseen.envelope)
         f0 = np.where(source.sees_mouth, seen.f0, unseen.f0)
         return replace(converted, features=seen.with_envelope(envelope).with_f0(f0))

@@ -19,7 +19,7 @@ LAYOUTS: storage.Layouts = {
     **si.LAYOUTS,
     "denoiser": (Denoiser, "weights:N biases:N"),
     "pitch": (PitchStatistics, "mean deviation"),
-    "voice": (Voice, "pitch timbre_variance:C aperiodicity:513"),
+    "voice": (Voice, "pitch timbre_variance:C aperiodicity:513 frames?:J,F"),
     "regression": (Regression, "source:K slopes:K,X,Y target_means:K,Y variances:K,Y"),
     "codebook": (Codebook, "mixture:K pitch_means:K,3 pitch_variances:K,3 voicing:K"),
     "nmf": (presets.ExemplarNmf, "source_audio:J,D target:J,513 source_lips?:J,250 lip_offset?:50"),

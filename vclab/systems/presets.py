@@ -24,19 +24,32 @@ NATURAL = {
     "map_pitch": True,
     "detail_blur_frames": 0,
     "steady_frames": 6,
+    "target_detail": 1.0,
     "global_variance": 1.0,
     "vocoder": "refilter",
     "aperiodicity": "target",
 }
 
+CONTEXT_NMF = {
+    "frame_step": 3,  # frames 5 ms apart say almost the same
+    "exemplar_step": 2,
+    "smoothing_seconds": 0.008,
+    "source_detail": 0.2,
+    "steady_frames": 4,
+    "global_variance": 1.2,  # a mix of many exemplars is flatter than most
+}
+
 PRESETS: dict[str, dict[str, tuple[Any, dict[str, Any]]]] = {
     "nmf": {
         "paper": (ExemplarNmf, {"rate": 8000}),
-        "best": (ContextNmf, NATURAL | {"source_detail": 0.2}),
+        "best": (ContextNmf, NATURAL | CONTEXT_NMF),
     },
     "joint-gmm": {
         "paper": (JointGmm, {"rate": 8000}),
-        "best": (EnsembleGmm, NATURAL | {"source_detail": 0.25}),
+        "best": (
+            EnsembleGmm,
+            NATURAL | {"source_detail": 0.25, "steady_frames": 3, "doubt_in_noise": 1},
+        ),
     },
     "target-gmm": {
         "paper": (TargetGmm, {"vocoder": "mlsa"}),

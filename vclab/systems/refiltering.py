@@ -6,35 +6,45 @@ import numpy as np
 from scipy import ndimage
 
 from vclab.speech import world
-from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
+from vclab.speech.cepstrum import to_envelope
 from vclab.speech.features import Features
 from vclab.speech.filtering import filtered
 from vclab.speech.psola import with_pitch
 from vclab.speech.recording import Recording
-from vclab.speech.settings import Analysis
-from vclab.support.parallel import chunks
 from vclab.support.types import Array
 from vclab.systems.source_detail import source_movement
+from vclab.systems.voice import fine_cepstrum
 
-FINE_ORDER = 64  # 24 coefficients blur the formants
 HIGHEST_RATE = 48000
 
 
-def refiltered(wanted: Features, source: Features, sound: Recording) -> Array:
-    """Give `sound`, which `source` describes, the pitch and the envelope of `wanted`."""
+def refiltered(
+    wanted: Features, source: Features, sound: Recording, ripples: Array | None, passes: int
+) -> Array:
+    """Give `sound`, which `source` describes, the pitch and the envelope of `wanted`.
+
+    `ripples` are the target's own c0 … c64 for each frame. A second pass mends what the first
+    has left, as where noise has hidden the lowest harmonic.
+    """
     analysis = source.analysis
-    shifted = replace(sound, samples=with_pitch(sound, source, wanted.f0))
+    sound = replace(sound, samples=with_pitch(sound, source, wanted.f0))
     f0 = np.where(wanted.f0 > 0, wanted.f0, source.f0) * (source.f0 > 0)
-    now = _cepstra(world.envelope(shifted.resampled(analysis.rate).samples, f0, analysis), analysis)
-    goal, own = _cepstra(wanted.envelope, analysis), _cepstra(source.envelope, analysis)
+    goal, own = (fine_cepstrum(one.envelope, analysis) for one in (wanted, source))
     # The system gives the outline, and the source the fine ripples on it.
-    fine = slice(analysis.cepstrum_order, None)
-    goal[:, 1:][:, fine] += source_movement(source, wanted, own[:, 1:])[:, fine]
-    for part in chunks(len(goal)):  # the ripples must not change the loudness
-        power = to_envelope(goal[part], world.BINS, analysis.warping).mean(axis=1)
-        goal[part, 0] += 0.5 * np.log((wanted.envelope[part].mean(axis=1) + 1e-30) / power)
-    change = ndimage.gaussian_filter1d(goal - now, 1, axis=0)
-    return filtered(shifted, to_envelope(change / 2, world.BINS, analysis.warping), analysis)
+    fine = slice(analysis.cepstrum_order + 1, None)
+    goal[:, fine] += source_movement(source, wanted, own[:, 1:])[:, analysis.cepstrum_order :]
+    if ripples is not None:
+        goal[:, fine] += ndimage.gaussian_filter1d(ripples[:, fine], 4, axis=0)
+    power = to_envelope(goal, world.BINS, analysis.warping).mean(axis=1)
+    goal[:, 0] += 0.5 * np.log((wanted.power + 1e-30) / power)  # ripples leave the loudness alone
+    for first in range(passes):
+        rows, change = slice(first, None, passes), np.zeros_like(goal)  # passes share the frames
+        now = world.envelope(sound.resampled(analysis.rate).samples, f0, analysis, rows)
+        change[rows] = passes * (goal[rows] - fine_cepstrum(now, analysis))
+        change = ndimage.gaussian_filter1d(change, 1, axis=0, mode="mirror")
+        gains = to_envelope(change / 2, world.BINS, analysis.warping)
+        sound = replace(sound, samples=filtered(sound, gains, analysis))
+    return sound.samples
 
 
 def at_full_band(source: Features, original: Recording) -> Recording:
@@ -47,9 +57,3 @@ def at_full_band(source: Features, original: Recording) -> Recording:
     return replace(
         original, samples=original.samples + np.resize(cleaning.samples, len(original.samples))
     )
-
-
-def _cepstra(envelope: Array, analysis: Analysis) -> Array:
-    order, parts = max(FINE_ORDER, analysis.cepstrum_order), chunks(len(envelope))
-    rows = [to_mel_cepstrum(envelope[part] + 1e-30, order, analysis.warping) for part in parts]
-    return np.vstack(rows, dtype=np.float32)

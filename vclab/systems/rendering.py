@@ -5,21 +5,24 @@ from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
+from scipy import ndimage
 
 from vclab.speech import world
 from vclab.speech.features import Features, aperiodicity_of, as_recording
 from vclab.speech.pitch import PitchStatistics, map_pitch
 from vclab.speech.recording import Recording
 from vclab.speech.settings import Analysis
+from vclab.support.settings import Share
 from vclab.support.types import Array
 from vclab.systems.refiltering import HIGHEST_RATE, refiltered
 from vclab.systems.source_detail import with_source_detail
-from vclab.systems.voice import Voice
+from vclab.systems.voice import Voice, log_level
 
 Strength = Annotated[float, Field(ge=0, le=10)]
 
 NOISY_DB, CLEAN_DB = 15, 25
-STEADY_DB = (5, 20)  # the SNRs between which `steady_frames` fades out
+LOUD_DB, MILD_DB = 5, 20
+RIPPLE_GAIN = 1.5  # the mean of several frames has shallower ripples than any one of them
 MOST_PITCH_STRETCH = 1.25  # so that a level tone is not blown up into a wobble
 
 
@@ -34,6 +37,7 @@ class Rendering:
     source_detail: Strength = 0.0  # how much of the source's own articulation to mix back in
     detail_blur_frames: Strength = 1.5
     steady_frames: Annotated[float, Field(ge=0, le=100)] = 0.0  # see `with_source_detail`
+    target_detail: Share = 0.0  # how much to take from the target's own frames
     global_variance: Strength = 0.0  # 0 leaves the variance alone, 1 restores the target's
     vocoder: Literal["world", "mlsa", "differential", "refilter"] = "world"
     aperiodicity: Literal["source", "target"] = "source"  # for WORLD
@@ -49,7 +53,6 @@ class Original(NamedTuple):
     """What the features that a system heard no longer say about the input."""
 
     sound: Recording  # the one that they describe, with all of its band
-    snr_db: float  # before any denoising
     rate: int
     melody: Array | None = None  # if the input is a piece: the F0 of speech from all over the whole
 
@@ -57,6 +60,11 @@ class Original(NamedTuple):
 def cleanliness(source: Features) -> float:
     """0 for input that counts as noisy, rising to 1 for input that counts as clean. Lesson 12."""
     return float(np.interp(source.snr_db, [NOISY_DB, CLEAN_DB], [0, 1]))
+
+
+def noisiness(source: Features) -> float:
+    """1 for input in loud noise, falling to 0 where the denoiser leaves little harm. Lesson 12."""
+    return float(np.interp(source.snr_db, [LOUD_DB, MILD_DB], [1, 0]))
 
 
 def with_target_pitch(
@@ -84,6 +92,14 @@ def restore_variance(timbre: Array, is_speech: Array, variance: Array, strength:
     return mean + (timbre - mean) * stretch**strength
 
 
+def with_level(features: Features, level: Array, share: float) -> Features:
+    """Move the speech frames a `share` of the way to a `log_level`, at the same mean power."""
+    speech, power = features.is_speech, features.power
+    change = np.clip(share * (level - log_level(features)), -3, 3) * speech
+    moved = power * np.exp(ndimage.gaussian_filter1d(change, 2))
+    return features.with_power(moved * power[speech].mean() / moved[speech].mean())
+
+
 def render(
     converted: Features,
     source: Features,
@@ -92,11 +108,11 @@ def render(
     original: Original | None = None,
 ) -> tuple[Features, Recording]:
     """A system's features as they are before global variance, and their sound. Lesson 03."""
-    heard = original or Original(source.recording, source.snr_db, source.analysis.rate)
+    heard = original or Original(source.recording, source.analysis.rate)
+    noisy = noisiness(source)
     # Noise that is still in the source would come back with its detail.
-    share = rendering.source_detail * (1 if rendering.denoise else cleanliness(source))
-    steady = rendering.steady_frames * float(np.interp(heard.snr_db, STEADY_DB, [1, 0]))
-    if share or steady:
+    share = rendering.source_detail * (1 - noisy if rendering.denoise else cleanliness(source))
+    if (steady := rendering.steady_frames * noisy) or share:
         converted = with_source_detail(
             converted, source, share, rendering.detail_blur_frames, steady
         )
@@ -106,8 +122,14 @@ def render(
     if strength := rendering.global_variance:
         timbre = restore_variance(sharp.timbre, sharp.is_speech, voice.timbre_variance, strength)
         sharp = sharp.with_timbre(timbre)
+    ripples = None
+    if rendering.target_detail and voice.frames is not None:
+        alike = voice.frames_like(sharp.timbre)
+        sharp = with_level(sharp, alike[:, 0], rendering.target_detail / 2)
+        ripples = rendering.target_detail * noisy * RIPPLE_GAIN * alike
     if rendering.vocoder == "refilter":
-        sound = replace(heard.sound, samples=refiltered(sharp, source, heard.sound))
+        samples = refiltered(sharp, source, heard.sound, ripples, passes=1 + round(noisy))
+        sound = replace(heard.sound, samples=samples)
     else:
         samples = _samples(sharp, source, voice, rendering)[: len(source.samples)]
         sound = replace(source.recording, samples=samples)

@@ -94,7 +94,7 @@ def _rebuilt(part: Any, arrays: Mapping[str, Array], layouts: Layouts) -> Any:
     sizes: dict[str, int] = {}
     values = []
     for name, letters in _entries(layout):
-        values.append(value := _rebuilt(part[name], arrays, layouts))
+        values.append(value := _rebuilt(part.get(name), arrays, layouts))
         if value is None and f"{name}?" in layout:
             continue
         shape = getattr(value, "shape", None) or [len(value)] if letters else []

@@ -19,6 +19,7 @@ from vclab.support.settings import Count, Iterations, Neighbours, Seed, Share, W
 from vclab.support.types import Array
 from vclab.systems.interface import Converted
 from vclab.systems.papers.joint_gmm import MOST_FRAMES, Mixtures, Prediction, regress
+from vclab.systems.rendering import noisiness
 from vclab.systems.si.classifier import Classifier, phone_evidence
 from vclab.systems.si.model import load_si_model
 from vclab.systems.training_speech import TrainingSpeech, paired_rows
@@ -91,12 +92,14 @@ class EnsembleGmm:
         *,
         exemplar_share: Share = 1.0,  # how far to pull the result towards real target frames
         neighbours: Neighbours = 6,
+        doubt_in_noise: Share = 0.0,  # how much less to pull there: a clear wrong sound costs words
     ) -> Converted[Prediction]:
         frames = self._inputs(source)
         predictions = map_threads(lambda one: one.predict(frames), self.regressions)
         each_mean, each_variance, chosen = zip(*predictions, strict=True)
         means, variances = np.mean(each_mean, axis=0), np.mean(each_variance, axis=0)
         timbre, size = generate(means, variances, self.deltas), means.shape[1]
+        exemplar_share *= 1 - doubt_in_noise * noisiness(source)
         if exemplar_share and self.exemplars is not None:
             guess = np.hstack([with_deltas(timbre, self.deltas), frames[:, size:]])
             centre, keys = self._centred

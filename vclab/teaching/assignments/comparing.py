@@ -14,6 +14,7 @@ RENDERING = {
     "map_pitch": True,
     "aperiodicity": "target",
     "source_detail": 0,
+    "target_detail": 0,
     "global_variance": 0,
 }
 
