@@ -1,6 +1,7 @@
 """The manual's tables of quality, each one call of `vclab.compare`. Needs the judges extra.
 
-python -m benchmarks.quality clean | noise | lips | peer [--sentences N] [-o DIR]
+python -m benchmarks.quality clean | test | noise | levels | noises | lips | peer
+[--sentences N] [-o DIR]
 """
 
 import argparse
@@ -16,9 +17,10 @@ from vclab.experiments.claims import markdown
 from vclab.experiments.trials import named_corpora
 
 BOTH_WAYS = ["arctic:bdl-slt", "arctic:slt-bdl"]
+PARALLEL, TWO_NOISES = ["joint-gmm", "nmf"], ["white", "restaurant"]
 WITH_WORLD = (
     "joint-gmm:vocoder=world,source_detail=0.1,detail_blur_frames=1.5,"
-    "target_detail=0,exemplar_share=0.45,neighbours=24"
+    "target_detail=0,frame_step=1,exemplar_share=0.45,neighbours=24"
 )
 TUNED_ON = {"arctic": 14, "vcc2018": 4}  # the first development sentences chose the settings
 
@@ -43,11 +45,32 @@ def clean(count: int, folder: Path) -> Comparison:
     )
 
 
+def test_split(first: int, count: int) -> list[Corpus]:
+    """`count` of ARCTIC's test sentences from man to woman, and the next ones the other way."""
+    return [
+        replace(one, test=one.test[first + turn * count :][:count])
+        for turn, one in enumerate(named_corpora(BOTH_WAYS, "test"))
+    ]
+
+
+def test(count: int, folder: Path) -> Comparison:
+    speakers = test_split(40, count or 30)
+    return vclab.compare(PARALLEL, corpus=speakers, split="test", output=folder)
+
+
 def noise(count: int, folder: Path) -> Comparison:
-    speakers = corpora(BOTH_WAYS, count or 12)
-    return vclab.compare(
-        ["joint-gmm", "nmf"], corpus=speakers, noise=["white", "restaurant"], output=folder
-    )
+    speakers = test_split(0, count or 20)
+    return vclab.compare(PARALLEL, corpus=speakers, split="test", noise=TWO_NOISES, output=folder)
+
+
+def levels(count: int, folder: Path) -> Comparison:
+    speakers, ratios = corpora(BOTH_WAYS, count or 3), [0, 10, 20]
+    return vclab.compare(PARALLEL, corpus=speakers, noise=TWO_NOISES, snr_db=ratios, output=folder)
+
+
+def noises(count: int, folder: Path) -> Comparison:
+    speakers, others = corpora(BOTH_WAYS, count or 3), ["pink", "crowd", "street", "train"]
+    return vclab.compare(PARALLEL, corpus=speakers, noise=others, output=folder)
 
 
 def lips(count: int, folder: Path) -> Comparison:
@@ -73,7 +96,7 @@ def peer(count: int, folder: Path) -> Comparison:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (clean, noise, lips, peer)}
+    parts = {part.__name__: part for part in (clean, test, noise, levels, noises, lips, peer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--sentences", type=int, default=0, help="for each pair of speakers")

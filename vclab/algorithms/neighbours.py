@@ -16,18 +16,24 @@ def unit_length(rows: Array) -> Array:
     return rows
 
 
-def nearest(queries: Array, keys: Array, count: int, *, are_unit: bool = False) -> sparse.csr_array:
+def nearest(
+    queries: Array, keys: Array, count: int, *, step: int = 1, are_unit: bool = False
+) -> sparse.csr_array:
     """Equal weights on each query's `count` nearest keys: (L, D) and (J, D) → (L, J).
+
+    With a `step`, that many queries in a row share one search, for their mean.
 
     >>> nearest(np.array([[1.0, 0.1]]), np.array([[0, 1], [5, 0], [1, 1]]), 2).toarray().tolist()
     [[0.0, 0.5, 0.5]]
     """
     keys, count = keys if are_unit else unit_length(keys), int(np.clip(count, 1, len(keys)))
+    sums = np.add.reduceat(queries, np.arange(0, len(queries), step))
 
     def search(part: slice) -> Array:
-        return _largest(queries[part].astype(np.float32) @ keys.T, count)
+        return _largest(sums[part].astype(np.float32) @ keys.T, count)
 
-    found = np.vstack(map_threads(search, chunks(len(queries), 96))).ravel()
+    found = np.vstack(map_threads(search, chunks(len(sums), 80)))
+    found = found.repeat(step, axis=0)[: len(queries)].ravel()
     rows = np.full(found.size, 1 / count), found, np.arange(0, found.size + 1, count)
     return sparse.csr_array(rows, shape=(len(queries), len(keys)))
 

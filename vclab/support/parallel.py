@@ -21,6 +21,8 @@ from vclab.support.notices import notify
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+CROWDED = "vclab-on-every-core"  # such a thread starts no more: each would keep memory of its own
+
 core_count = functools.cache(joblib.cpu_count)
 
 
@@ -46,9 +48,10 @@ def map_threads(
     function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
 ) -> list[Result]:
     """Map in one thread per core, for work that releases the GIL. A label adds a progress bar."""
-    if len(items) < 2:
+    if len(items) < 2 or threading.current_thread().name.startswith(CROWDED):
         return [function(item) for item in items]
-    with single_threaded_blas(), ThreadPoolExecutor(core_count()) as pool:
+    name = CROWDED if len(items) >= core_count() else ""
+    with single_threaded_blas(), ThreadPoolExecutor(core_count(), name) as pool:
         return _collect(pool.map(function, items), len(items), label)
 
 

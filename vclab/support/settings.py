@@ -17,6 +17,7 @@ Weight = Annotated[float, Field(ge=0, le=1e6)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Iterations = Annotated[int, Field(ge=0, le=10_000)]
 Neighbours = Annotated[int, Field(ge=0, le=1000)]
+FrameStep = Annotated[int, Field(ge=1, le=20)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 

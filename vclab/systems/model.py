@@ -14,6 +14,7 @@ from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
 from vclab.support.notices import muted, notify
+from vclab.support.parallel import single_threaded_blas
 from vclab.support.settings import declared
 from vclab.support.types import AnyPath
 from vclab.systems import model_files
@@ -69,9 +70,10 @@ class Model:
         whole = speech if isinstance(speech, Recording) else load_recording(speech)
         if whole.video and mouth_box:
             whole = replace(whole, video=replace(whole.video, mouth_box=Box(*mouth_box)))
-        if whole.seconds <= LONGEST_WHOLE_SECONDS:
-            return self._at_once(whole, lips, speaker)
-        sound = converted_in_pieces(self, whole, lips, speaker)
+        with single_threaded_blas():
+            if whole.seconds <= LONGEST_WHOLE_SECONDS:
+                return self._at_once(whole, lips, speaker)
+            sound = converted_in_pieces(self, whole, lips, speaker)
         return Conversion(sound, partial(self._working, whole, lips, speaker))
 
     def converted(

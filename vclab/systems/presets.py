@@ -30,6 +30,7 @@ NATURAL = {
     "aperiodicity": "target",
 }
 
+ENSEMBLE_GMM = {"frame_step": 2, "doubt_in_noise": 1, "source_detail": 0.25, "steady_frames": 3}
 CONTEXT_NMF = {
     "frame_step": 3,  # frames 5 ms apart say almost the same
     "exemplar_step": 2,
@@ -48,7 +49,7 @@ PRESETS: dict[str, dict[str, tuple[Any, dict[str, Any]]]] = {
         "paper": (JointGmm, {"rate": 8000}),
         "best": (
             EnsembleGmm,
-            NATURAL | {"source_detail": 0.25, "steady_frames": 3, "doubt_in_noise": 1},
+            NATURAL | ENSEMBLE_GMM,
         ),
     },
     "target-gmm": {
@@ -57,7 +58,7 @@ PRESETS: dict[str, dict[str, tuple[Any, dict[str, Any]]]] = {
     },
     "model-mapping": {
         "paper": (ModelMapping, {"vocoder": "mlsa"}),
-        "best": (PosteriorMapping, NATURAL | {"source_detail": 0.3}),
+        "best": (PosteriorMapping, NATURAL | {"frame_step": 2, "source_detail": 0.3}),
     },
     "neural-exemplar": {"best": (NeuralExemplar, NATURAL | {"source_detail": 0.15})},
 }

@@ -45,7 +45,7 @@ class Voice:
         assert self.frames is not None
         own = self.frames[:, 1 : timbre.shape[1] + 1]
         mean = own.mean(axis=0)
-        return nearest(timbre - mean, own - mean, NEIGHBOURS) @ self.frames
+        return nearest(timbre - mean, own - mean, NEIGHBOURS, step=3) @ self.frames
 
 
 def log_level(features: Features) -> Array:

@@ -15,7 +15,7 @@ from vclab.speech.features import Features
 from vclab.speech.pairing import parallel_stretches
 from vclab.speech.world import BINS
 from vclab.support.parallel import map_threads
-from vclab.support.settings import Count, Iterations, Neighbours, Seed, Share, Weight
+from vclab.support.settings import Count, FrameStep, Iterations, Neighbours, Seed, Share, Weight
 from vclab.support.types import Array
 from vclab.systems.interface import Converted
 from vclab.systems.papers.joint_gmm import MOST_FRAMES, Mixtures, Prediction, regress
@@ -92,6 +92,7 @@ class EnsembleGmm:
         *,
         exemplar_share: Share = 1.0,  # how far to pull the result towards real target frames
         neighbours: Neighbours = 6,
+        frame_step: FrameStep = 1,
         doubt_in_noise: Share = 0.0,  # how much less to pull there: a clear wrong sound costs words
     ) -> Converted[Prediction]:
         frames = self._inputs(source)
@@ -103,7 +104,7 @@ class EnsembleGmm:
         if exemplar_share and self.exemplars is not None:
             guess = np.hstack([with_deltas(timbre, self.deltas), frames[:, size:]])
             centre, keys = self._centred
-            selection = nearest(guess - centre, keys, neighbours, are_unit=True)
+            selection = nearest(guess - centre, keys, neighbours, step=frame_step, are_unit=True)
             pull = selection @ self.exemplars[:, :size] - means
             timbre = generate(means + exemplar_share * pull, variances, self.deltas)
         found = Prediction(means=means, variances=variances, mixtures=chosen[0])

@@ -11,7 +11,7 @@ from vclab.algorithms.gmm import heaviest
 from vclab.algorithms.neighbours import nearest, unit_length
 from vclab.speech.features import Features
 from vclab.support.parallel import chunks, map_threads
-from vclab.support.settings import Count, Iterations, Neighbours, Seed
+from vclab.support.settings import Count, FrameStep, Iterations, Neighbours, Seed
 from vclab.support.types import Array
 from vclab.systems.codebook import Codebook, Prosody
 from vclab.systems.interface import Converted
@@ -65,11 +65,13 @@ class PosteriorMapping:
         source: Features,
         *,
         neighbours: Neighbours = 8,
+        frame_step: FrameStep = 1,
         smooth: bool = True,
         prosody: Prosody = "source",
     ) -> Converted[Match]:
         heard = self.si.log_posteriors(source)
-        selection = nearest(signature(heard, source), self._keys, neighbours, are_unit=True)
+        queries = signature(heard, source)
+        selection = nearest(queries, self._keys, neighbours, step=frame_step, are_unit=True)
         found = Match(
             phones=self.si.unit_phones[heard.argmax(axis=1)], mixtures=heaviest(selection)
         )

@@ -12,7 +12,7 @@ from vclab.algorithms.nmf import Activity, Solver, unit_sum
 from vclab.speech import spectrum
 from vclab.speech.features import Features
 from vclab.speech.pitch import with_voicing
-from vclab.support.settings import Count, Share, Weight
+from vclab.support.settings import Count, FrameStep, Share, Weight
 from vclab.support.types import Array
 from vclab.systems.exemplars import Exemplars
 from vclab.systems.interface import Converted
@@ -58,7 +58,7 @@ class ContextNmf:
         lip_offset: paper.LipOffset = "per-coefficient",
         lip_step: Step = 8,
         remove_lip_mean: bool = True,
-        exemplar_step: Annotated[int, Field(ge=1, le=20)] = 1,  # keep every nth frame
+        exemplar_step: FrameStep = 1,  # keep every nth frame
         max_exemplars: Count = 40_000,
     ) -> Self:
         exemplars = Exemplars(speech, max_exemplars, exemplar_step)
@@ -96,7 +96,7 @@ class ContextNmf:
         focus_when_clean: bool = True,
         smoothing_seconds: Share = 0.0125,
         exemplar_voicing: bool = False,
-        frame_step: Annotated[int, Field(ge=1, le=20)] = 1,  # solve every nth frame
+        frame_step: FrameStep = 1,  # solve every nth frame
     ) -> Converted[paper.Explanation]:
         if focus_when_clean:
             # With no noise to see through, far neighbours stand in the way of a close match,

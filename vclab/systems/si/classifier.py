@@ -11,7 +11,7 @@ from vclab.algorithms.alignment import stack_neighbours
 from vclab.speech.features import Features
 from vclab.speech.settings import Analysis
 from vclab.support.errors import VclabError
-from vclab.support.parallel import chunks
+from vclab.support.parallel import chunks, map_threads
 from vclab.support.types import Array
 
 NEIGHBOURS, STEP = 8, 3  # 120 ms on each side
@@ -52,7 +52,9 @@ class Classifier:
         if features.analysis != Analysis():
             raise VclabError("The SI classifier needs the default analysis, at 16000 Hz.")
         segments = stack_neighbours(normalised_cepstrum(features), NEIGHBOURS, STEP)
-        return np.vstack([self._forward(segments[part]) for part in chunks(len(segments))])
+        return np.vstack(
+            map_threads(lambda p: self._forward(segments[p]), chunks(len(segments), 256))
+        )
 
     @cached_property
     def _single_weights(self) -> list[Array]:
