@@ -1,11 +1,12 @@
 """Time and memory through each way in: the command line, Python and the widgets.
 
-    python -m benchmarks.interfaces commands | growth | widgets
+    python -m benchmarks.interfaces commands | growth | lessons | widgets
 
 It uses the real recordings, and reads peak memory from the operating system (Linux or macOS).
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -19,14 +20,14 @@ import soundfile
 
 import vclab
 from benchmarks.timing import table_head, table_row, timed
-from vclab.algorithms.nmf import estimate_activity, unit_sum
+from data_scripts.store_outputs import run
 from vclab.corpora.catalogue import load_corpus
-from vclab.corpora.corpus import Utterance
-from vclab.corpora.speakers import read_speaker
-from vclab.speech.features import analyse, with_lips
-from vclab.speech.settings import Analysis
+from vclab.speech import Recording, add_noise, load_recording
 from vclab.support.extras import has_extra
-from vclab.systems.presets import PRESETS
+from vclab.support.notices import muted
+from vclab.systems.interface import needs
+from vclab.systems.model import Model
+from vclab.systems.presets import PRESETS, find_preset
 from vclab.teaching.lessons import widget_makers
 from vclab.teaching.widgets import extremes
 
@@ -48,114 +49,70 @@ def command(*arguments: object, **environment: str) -> str:
     return f"{time.perf_counter() - start:.1f} s, {gigabytes:.1f} GB"
 
 
-def joined(utterances: list[Utterance], seconds: int, path: Path) -> Path:
-    samples = np.concatenate([one.load().samples for one in utterances])[: 16000 * seconds]
-    soundfile.write(path, samples, 16000)
+def joined(seconds: int, rate: int, path: Path) -> Path:
+    """One file of sentences that no model here has trained on, over and over if need be."""
+    said = load_corpus("arctic-reversed").target_only_train[60:]
+    samples = np.concatenate([one.load().resampled(rate).samples for one in said])
+    soundfile.write(path, np.resize(samples, rate * seconds), rate)
     return path
 
 
 def commands(folder: Path) -> None:
     os.environ["VCLAB_CACHE"] = str(folder / "cache")
-    corpus, others = load_corpus("arctic"), [*load_corpus("arctic-reversed").target_only_train[60:]]
+    corpus, minute = load_corpus("arctic"), joined(60, 16000, folder / "minute.wav")
     (sentence, wanted), out = corpus.development[0], ["-o", folder / "out", "--overwrite"]
-    minute, ten_minutes = (
-        joined(others, seconds, folder / f"{seconds}.wav") for seconds in (60, 600)
-    )
-    table_head(
-        "Method",
-        "`train`",
-        "`convert`, 3 s",
-        "Python, 3 s",
-        "`convert`, 1 min",
-        "`convert`, 10 min",
-    )
-    for index, method in enumerate(METHODS):
-        file, cold = folder / f"{method}.npz", {"VCLAB_CACHE": str(folder / method)}
-        training = command("train", method, "--corpus", "arctic", "-o", file, **cold)
-        short, long, longest = (
-            command("convert", file, one, *out, **cold)
-            for one in (sentence.path, minute, ten_minutes)
-        )
-        model = vclab.load(file)
+    clean = [source.load() for source, _ in corpus.development[40:45]]
+    inputs = clean, [add_noise(one, snr_db=5) for one in clean], [load_recording(minute)]
+    table_head("Method", "`train`", "`convert`, 3 s", "Sentences", "In noise", "A minute")
+    for method in METHODS:
+        file, os.environ["VCLAB_CACHE"] = folder / f"{method}.npz", str(folder / method)
+        training = command("train", method, "--corpus", "arctic", "-o", file)
+        converting, model = command("convert", file, sentence.path, *out), vclab.load(file)
         model.convert(sentence.path)
-        new = corpus.development[index + 1][0].load()
-        table_row(
-            f"`{method}`",
-            training,
-            short,
-            f"{3 * timed(partial(model.convert, new))[0] / new.seconds:.2f} s",
-            long,
-            longest,
-        )
+        with muted():
+            speeds = [f"{times_real_time(model, one):.0f} ×" for one in inputs]
+        table_row(f"`{method}`", training, converting, *speeds)
 
     table_head("Task", "Time")
     table_row("`vclab --help`", f"{timed(partial(command, '--help'), 3)[0]:.2f} s")
-    compiling = command(
-        "convert", folder / "nmf.npz", sentence.path, *out, NUMBA_CACHE_DIR=str(folder / "numba")
-    )
-    table_row(
-        "The first `convert` with `nmf` after installing, which compiles the solver", compiling
-    )
     table_row("`vclab score`, one pair", command("score", sentence.path, wanted.path))
-    clip = load_corpus("grid").test[0][0].load()
-    seconds, features = timed(partial(analyse, clip))
-    table_row("`analyse`, 3 s", f"{seconds:.2f} s")
-    table_row(
-        "`with_lips`, 3 s of 360 × 288 video", f"{timed(partial(with_lips, features))[0]:.2f} s"
-    )
-    for state in ("cold", "warm"):
-        table_row(
-            f"`vclab demo`, real recordings, {state} feature cache",
-            command("demo", "-o", folder / "demo"),
-        )
+    first = {"NUMBA_CACHE_DIR": str(folder / "numba"), "VCLAB_CACHE": str(folder / "first")}
+    train = ["train", "nmf", "--corpus", "arctic", "-o", folder / "first.npz"]
+    table_row("The first `train nmf` after `pip install`", command(*train, **first))
+    convert = ["convert", folder / "first.npz", sentence.path, *out]
+    table_row("The first `convert` after that", command(*convert, **first))
+
+
+def times_real_time(model: Model, recordings: list[Recording]) -> float:
+    seconds = sum(timed(partial(model.convert, one))[0] for one in recordings)
+    return sum(one.seconds for one in recordings) / seconds
 
 
 def growth(folder: Path) -> None:
-    table_head("Task", "Usual size", "About ten times")
-    corpus = load_corpus("arctic-reversed")
-    speech = read_speaker(corpus.target_only_train, Analysis(8000))
-    spectra = unit_sum(np.vstack([one.spectrum for one in speech]))
-    solve = [
-        partial(estimate_activity, spectra[-520:], spectra[:size]) for size in (18_000, 180_000)
-    ]
-    table_row(
-        "Activities of 520 frames: 18,000 and 180,000 exemplars",
-        *(f"{timed(one, 3)[0]:.2f} s" for one in solve),
-    )
-    for method, setting in (("target-gmm", "mixtures"), ("model-mapping", "sd_mixtures")):
-        train = [
-            "train",
-            method,
-            "--corpus",
-            "arctic",
-            "--preset",
-            "paper",
-            "-o",
-            folder / "m.npz",
-            "--overwrite",
-        ]
-        sizes = [
-            command(
-                *train, "--set", f"{setting}={size}", VCLAB_CACHE=str(folder / f"{method}{size}")
-            )
-            for size in (1720, 13760)
-        ]
-        table_row(f"`train {method} --preset paper`: 1,720 and 13,760 mixtures", *sizes)
-        model, new = vclab.load(folder / "m.npz"), corpus.development[1][1].load()
-        model.convert(corpus.development[0][1].path)
-        table_row(
-            "… converting 3 s with it",
-            "",
-            f"{3 * timed(partial(model.convert, new))[0] / new.seconds:.2f} s",
-        )
+    table_head("Task", "Time and memory")
+    corpus, file = load_corpus("arctic"), folder / "model.npz"
+    sources = load_corpus("arctic-reversed").target_only_train
+    for copies in (4, 12):  # of 300 sentences: 57 and 172 minutes
+        for role, said in (("source", sources), ("target", corpus.target_only_train)):
+            (home := folder / f"{role}{copies}").mkdir()
+            for copy, one in product(range(copies), said):
+                (home / f"{copy}x{one.path.name}").symlink_to(one.path)
+        for method in ("target-gmm", "model-mapping", "nmf", "joint-gmm"):
+            speakers = ["--target", folder / f"target{copies}"]
+            if needs(find_preset(method).system, "source"):
+                speakers += ["--source", folder / f"source{copies}"]
+            taken = command("train", method, *speakers, "-o", file, "--overwrite")
+            table_row(f"`train {method}`, {300 * copies:,} sentences a speaker", taken)
+    for minutes, rate in ((10, 16000), (60, 48000)):
+        sound = joined(60 * minutes, rate, folder / f"{minutes}.wav")
+        taken = command("convert", file, sound, "-o", folder / "out")
+        table_row(f"`convert` with `joint-gmm`, {minutes} minutes at {rate // 1000} kHz", taken)
 
-    hour, speakers = folder / "hour", load_corpus("arctic")
-    for role, said in (("source", speakers.source_train), ("target", speakers.target_train)):
-        (hour / role).mkdir(parents=True)
-        for copy, one in product(range(23), said):  # 23 copies of 50 sentences
-            (hour / role / f"{copy}-{one.path.name}").symlink_to(one.path)
-    both = ["--source", hour / "source", "--target", hour / "target", "-o", folder / "hour.npz"]
-    table_row("`train nmf` on an hour of each speaker", "", command("train", "nmf", *both))
+
+def lessons(folder: Path) -> None:
+    table_head("Lesson", "Time")
+    for path in sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb")):
+        table_row(path.stem, f"{timed(partial(run, Path(shutil.copy(path, folder))))[0]:.0f} s")
 
 
 def widgets(folder: Path) -> None:
@@ -172,4 +129,5 @@ def widgets(folder: Path) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        {"commands": commands, "growth": growth, "widgets": widgets}[sys.argv[1]](Path(scratch))
+        parts = {part.__name__: part for part in (commands, growth, lessons, widgets)}
+        parts[sys.argv[1]](Path(scratch))

@@ -68,7 +68,7 @@ def test_a_higher_part_stays_higher(model, talk, short_pieces):
     assert second / first == pytest.approx(19 / 16, rel=0.03)
 
 
-def test_long_silence_and_noise_stay_quiet_with_one_notice(model, talk, short_pieces, caplog):
+def test_long_silence_and_noise_stay_quiet(model, talk, short_pieces, caplog):
     hiss = np.random.default_rng(0).normal(0, 1e-3, 25 * 16000)
     samples = np.concatenate([np.zeros(20 * 16000), talk.samples[: 8 * 16000], hiss])
     sound = model.convert(replace(talk, samples=samples)).recording.samples
@@ -124,3 +124,10 @@ def test_a_long_recording_trains_in_pieces_and_is_refused_for_pairing(
     assert np.exp(model.voice.pitch.mean) == pytest.approx(np.median(f0[f0 > 0]), rel=0.1)
     with pytest.raises(vclab.VclabError, match=r"talk\.wav: is too long to align"):
         vclab.train("nmf", source=[talk], target=[talk])
+
+
+def test_a_notice_is_given_once_and_its_repeats_are_counted(model, talk, short_pieces, caplog):
+    model.convert(add_noise(talk, snr_db=5))
+    first, last = caplog.messages
+    assert first.startswith("talk.wav from 0:")
+    assert f"{len(pieces.spans_of(talk)) - 1} more" in last

@@ -58,7 +58,7 @@ def train(
     source: Annotated[
         Path | None, Option(metavar="DIR", help="The same sentences, in the voice to convert from.")
     ] = None,
-    corpus: Annotated[str | None, Option(help="grid, arctic or bundled, for the folders.")] = None,
+    corpus: Annotated[str | None, Option(help="grid, arctic, vcc2018 or bundled.")] = None,
     preset: Annotated[str, Option(help="best or paper")] = "best",
     changes: Changes = None,
     lips: Lips = True,

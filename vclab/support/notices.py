@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,14 +24,17 @@ def muted() -> Iterator[None]:
 
 @contextmanager
 def unrepeated() -> Iterator[None]:
-    """Of notices that differ only in their numbers, give the first."""
-    firsts: dict[str, logging.LogRecord] = {}
+    """Of notices that differ only in their numbers, give the first, and then how many followed."""
+    counts = Counter[str]()
 
     def is_first(notice: logging.LogRecord) -> bool:
-        return firsts.setdefault(re.sub(r"[-\d]", "", notice.getMessage()), notice) is notice
+        counts[kind := re.sub(r"[-\d]", "", notice.getMessage())] += 1
+        return counts[kind] == 1
 
     _logger.addFilter(is_first)
     try:
         yield
     finally:
         _logger.removeFilter(is_first)
+    if held := counts.total() - len(counts):
+        notify(f"Other parts of the recording gave {held} more of such notices.")
