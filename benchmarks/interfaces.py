@@ -68,7 +68,7 @@ def commands(folder: Path) -> None:
         file, os.environ["VCLAB_CACHE"] = folder / f"{method}.npz", str(folder / method)
         training = command("train", method, "--corpus", "arctic", "-o", file)
         converting, model = command("convert", file, sentence.path, *out), vclab.load(file)
-        model.convert(sentence.path)
+        model.convert(wanted.path)  # which is in no cache, so all is loaded now
         with muted():
             speeds = [f"{times_real_time(model, one):.0f} ×" for one in inputs]
         table_row(f"`{method}`", training, converting, *speeds)

@@ -10,8 +10,8 @@ from vclab.algorithms.gmm import NEGLIGIBLE, Mixture
 from vclab.support.parallel import map_threads
 from vclab.support.types import Array
 
-REACH = 85.0  # a component within e⁸⁵ of a frame's best may yet win a share of it
-OUTSIDE = 72.0
+REACH = 50.0  # a component within e⁵⁰ of a frame's best may yet win a share of it
+OUTSIDE = 48.0
 
 
 class Contenders:
