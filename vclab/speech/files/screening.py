@@ -82,8 +82,8 @@ def match_speakers(sources: Sequence[Features], targets: Sequence[Features]) -> 
     paired = {one for pair in pairs for one in pair}
     # Where a corpus gives word times, they say what was said, and words are paired without names.
     remarks = [
-        f"{one.recording.name}: the other speaker has no usable file of that name or "
-        "transcript, so it is not paired."
+        f"{one.recording.name}: the other speaker has no file of that name or transcript "
+        "that can be used, so it is not paired."
         for one in (*sources, *targets)
         if one not in paired and not one.recording.words
     ]
