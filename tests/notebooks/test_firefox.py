@@ -27,6 +27,7 @@ recorder.Recorder("firefox", {"one": "Hello."})"""
 def firefox(tmp_path):
     driver = pytest.importorskip("marionette_driver.marionette")
     options = {"port": 0, "headless": True, "workspace": str(tmp_path)}
+    options["gecko_log"] = str(tmp_path / "gecko.log")
     browser = driver.Marionette(bin=FIREFOX, prefs=SETTINGS, **options)
     try:
         browser.start_session()

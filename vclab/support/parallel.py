@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 import joblib
@@ -21,7 +21,8 @@ from vclab.support.notices import notify
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CROWDED = "vclab-on-every-core"  # such a thread starts no more: each would keep memory of its own
+OURS = "vclab"
+CROWDED = f"{OURS}-on-every-core"  # such a thread starts no more: each would keep memory of its own
 
 core_count = functools.cache(joblib.cpu_count)
 
@@ -41,6 +42,9 @@ def progress(items: Iterable[Item], label: str, total: int, done: int = 0) -> It
 
 def single_threaded_blas() -> AbstractContextManager[object]:
     """Each of our threads has a core already, so threads that BLAS starts only get in the way."""
+    if threading.current_thread().name.startswith(OURS):
+        # The limit holds already. And listing libraries while a sibling loads one would deadlock.
+        return nullcontext()
     return _blas_libraries(len(sys.modules)).limit(limits=1, user_api="blas")
 
 
@@ -50,7 +54,7 @@ def map_threads(
     """Map in one thread per core, for work that releases the GIL. A label adds a progress bar."""
     if len(items) < 2 or threading.current_thread().name.startswith(CROWDED):
         return [function(item) for item in items]
-    name = CROWDED if len(items) >= core_count() else ""
+    name = CROWDED if len(items) >= core_count() else OURS
     with single_threaded_blas(), ThreadPoolExecutor(core_count(), name) as pool:
         return _collect(pool.map(function, items), len(items), label)
 

@@ -1,6 +1,5 @@
 """From folders or a corpus to a trained model."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from vclab.corpora.catalogue import load_corpus
@@ -14,7 +13,7 @@ from vclab.systems.interface import System, needs
 from vclab.systems.model import Model
 from vclab.systems.presets import Preset, find_preset
 from vclab.systems.training_speech import TrainingSpeech
-from vclab.systems.warming import warm_up
+from vclab.systems.warming import compiling
 
 
 def train(
@@ -50,8 +49,7 @@ def train(
     if not is_parallel and source is not None:
         raise VclabError(f"{chosen.method} learns from the target alone. Leave the source out.")
     speakers = source_speaker, target_speaker
-    with ThreadPoolExecutor(1) as meanwhile:
-        meanwhile.submit(warm_up, **chosen.settings)
+    with compiling(chosen.settings.values()):
         return fit(chosen, read_speech(chosen, source, target, lips, mouth_box, speakers))
 
 
