@@ -131,3 +131,19 @@ def test_a_notice_is_given_once_and_its_repeats_are_counted(model, talk, short_p
     first, last = caplog.messages
     assert first.startswith("talk.wav from 0:")
     assert f"{len(pieces.spans_of(talk)) - 1} more" in last
+
+
+def test_a_systems_own_pitch_is_not_moved_as_if_it_were_the_sources(sentences, talk, short_pieces):
+    class Higher:
+        NEEDS = ("target",)
+
+        @classmethod
+        def fit(cls, speech):
+            return cls()
+
+        def convert(self, source):
+            return source.with_f0(1.5 * source.f0)
+
+    model = vclab.train(Higher, target=sentences.target_train[:4])
+    f0 = analyse(model.convert(talk).recording).f0
+    assert np.median(f0[f0 > 0]) == pytest.approx(np.exp(model.voice.pitch.mean), rel=0.1)

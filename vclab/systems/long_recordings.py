@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from vclab.systems.model import Model
 
 LONGEST_WHOLE_SECONDS = 45
-MARGIN_SECONDS = 1  # on each side of a piece, which no system sees beyond
+MARGIN_SECONDS = 1  # of context on each side of a piece
 AT_ONCE = 2  # pieces, however many cores there are
 OVERVIEW_PIECES = 4
 

@@ -92,7 +92,8 @@ class Model:
             source = source.with_labels(snr_db=min(source.snr_db, whole.snr_db))
         heard, sound = self.heard(source, original, speaker)
         converted = self.map(heard)
-        known = Original(sound, original.rate, whole.melody if whole else None)
+        has_own_pitch = not np.array_equal(converted.features.f0, heard.f0)
+        known = Original(sound, original.rate, None if has_own_pitch or not whole else whole.melody)
         features, recording = render(converted.features, heard, self.voice, self.rendering, known)
         return Conversion(recording, Working(source, features, converted.details))
 
