@@ -1,4 +1,4 @@
-"""The default activity solver beside scikit-learn's 300 multiplicative iterations."""
+"""The fast activity solvers beside scikit-learn's 300 multiplicative iterations."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -79,24 +79,20 @@ def scikit_learn_activity(frames: Array, dictionary: Array, sparsity: Array) -> 
 
 def main() -> None:
     estimate_activity(np.ones((2, 2)), np.eye(2))  # compile
-    table_head(
-        "Problem", "Exemplars × bins", "scikit-learn", "vclab", "Ratio", "Their cost", "Ours"
-    )
+    table_head("Problem", "Exemplars × bins", "scikit-learn", "`one-pass`", "`active-set`")
     for name, frames, speech, noise in problems():
         frames, dictionary = frames[:FRAMES], np.vstack([speech[: EXEMPLARS - len(noise)], noise])
         sparsity = np.where(np.arange(len(dictionary)) < len(dictionary) - len(noise), 0.1, 0)
         problem = frames, dictionary, sparsity.astype(np.float32)
         their_seconds, theirs = timed(partial(scikit_learn_activity, *problem))
-        our_seconds, ours = timed(partial(estimate_activity, *problem), repeats=3)
-        costs = [kl_cost(frames, dictionary, one, sparsity).mean() for one in (theirs, ours)]
-        table_row(
-            name,
-            "{:,} × {}".format(*dictionary.shape),
-            f"{their_seconds:.1f} s",
-            f"{our_seconds:.2f} s",
-            f"{their_seconds / our_seconds:.0f}",
-            *(f"{cost:.4f}" for cost in costs),
-        )
+        cells = [
+            f"{their_seconds:.1f} s; {kl_cost(frames, dictionary, theirs, sparsity).mean():.4f}"
+        ]
+        for solver in ("one-pass", "active-set"):
+            seconds, ours = timed(partial(estimate_activity, *problem, solver=solver), repeats=5)
+            cost = kl_cost(frames, dictionary, ours, sparsity).mean()
+            cells.append(f"{their_seconds / seconds:.0f} ×; {cost:.4f}")
+        table_row(name, "{:,} × {}".format(*dictionary.shape), *cells)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Train vclab/speech/denoiser.npz on the LibriSpeech speakers (CC BY 4.0). Needs the neural extra.
 
-All of its noise is made here, so the recorded noises stay unheard, and fit for testing.
+It takes half an hour on one core that has bfloat16. All of its noise is made here,
+so the recorded noises stay unheard, and fit for testing.
 """
 
 import numpy as np
@@ -11,12 +12,13 @@ from tqdm import trange
 
 from vclab.corpora.download import require
 from vclab.corpora.librispeech import librispeech_speakers
-from vclab.speech.denoising import BANDS, HEARING, SHIPPED, STEPS, relative_levels
+from vclab.speech.denoising import HEARING
+from vclab.speech.mask_network import BANDS, LAYERS, SHIPPED, logits, relative_levels
 from vclab.speech.spectrum import mel_triangles
 from vclab.support.types import Array
 
-UPDATES, BATCH, FRAMES = 3000, 12, 250
-WIDTH, BINS = 2 * BANDS, HEARING.spectrum_bins
+UPDATES, BATCH, FRAMES = 11_000, 7, 220
+BINS = HEARING.spectrum_bins
 TRIANGLES = mel_triangles(BINS, BANDS, HEARING.warping).astype(np.float32)
 TO_BANDS = TRIANGLES / TRIANGLES.sum(axis=0)
 random = np.random.default_rng(0)
@@ -49,10 +51,23 @@ def at_unit_power(sound: Array) -> Array:
     return sound / np.sqrt(np.mean(np.abs(sound) ** 2) + 1e-20)
 
 
+def notes() -> Array:
+    """The samples of a few level tones with overtones, which start sharply and die away."""
+    sound = np.zeros((FRAMES - 1) * HEARING.hop_samples + HEARING.window_samples, np.float32)
+    for start in random.integers(len(sound), size=random.integers(3, 12)):
+        part = sound[start : start + 8000]
+        seconds = np.arange(len(part), dtype=np.float32) / HEARING.rate
+        hertz = 100 * 2 ** random.uniform(0, 6) * np.arange(1, random.integers(2, 6))
+        waves = np.sin(np.outer(seconds, 2 * np.pi * hertz[hertz < 7900]).astype(np.float32))
+        part += waves @ random.random(waves.shape[1]) * np.exp(-seconds * random.uniform(6, 40))
+    return sound
+
+
 def one_noise(speech: Array, hiss: Array) -> Array:
-    kind = random.choice(
-        ["steady", "swelling", "babble", "knocks", "tones"], p=[0.3, 0.2, 0.3, 0.12, 0.08]
-    )
+    kinds = {"steady": 28, "swelling": 16, "babble": 30, "knocks": 10, "tones": 6, "notes": 10}
+    kind = random.choice([*kinds], p=np.divide([*kinds.values()], 100))
+    if kind == "notes":
+        return spectra(notes()) * colour(5)
     if kind == "babble":
         talkers = sum(at_unit_power(excerpt(speech)) for _ in range(random.integers(4, 12)))
         echo = np.sqrt(ndimage.uniform_filter1d(np.abs(talkers) ** 2, 20, axis=0).clip(0))
@@ -81,13 +96,13 @@ def example(speech: Array, hiss: Array) -> tuple[Array, Array]:
 
 
 def speech_bank() -> Array:
-    """Every utterance at two speeds, so that 28 speakers pass for many."""
+    """Every utterance at four speeds, so that 28 speakers pass for many."""
     speakers = librispeech_speakers(require("LibriSpeech") / "LibriSpeech").values()
     sounds = [one.load().samples for said in speakers for one in said]
     return np.vstack(
         [
             at_unit_power(spectra(soxr.resample(sound, 100, random.integers(*speeds))))
-            for speeds in ((86, 101), (100, 115))
+            for speeds in ((80, 92), (92, 100), (100, 108), (108, 122))
             for sound in sounds
         ]
     )
@@ -97,32 +112,49 @@ def main() -> None:
     torch.manual_seed(0)
     speech = speech_bank()
     hiss = at_unit_power(spectra(random.normal(size=3_000_000).astype(np.float32)))
-    layers = [torch.nn.Linear(3 * WIDTH, WIDTH) for _ in STEPS] + [torch.nn.Linear(WIDTH, BANDS)]
-    parameters = [*torch.nn.ModuleList(layers).parameters()]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, UPDATES, pct_start=0.1)
+    layers = [torch.nn.Linear(one.frames * one.cells * one.inputs, one.outputs) for one in LAYERS]
+
+    def apply(number: int, values: torch.Tensor) -> torch.Tensor:
+        layer, step = LAYERS[number], LAYERS[number].step or 1
+        outputs = torch.nn.functional.conv2d(
+            values.permute(0, 3, 1, 2),
+            layers[number].weight.view(layer[:4]).permute(0, 3, 1, 2),
+            layers[number].bias,
+            padding=(step * (layer.frames // 2), layer.cells // 2),
+            dilation=(step, 1),
+        ).permute(0, 2, 3, 1)
+        return values + outputs.relu() if layer.step else outputs
+
+    inner = [one.weight for one in layers[1:-1]]
+    others = [layers[0].weight, layers[-1].weight, *(one.bias for one in layers)]
+    optimisers = (
+        torch.optim.Muon(inner, 0.012, weight_decay=0.03, momentum=0.9),
+        torch.optim.AdamW(others, 2e-3, (0.9, 0.98), fused=True),
+    )
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(one, lambda n: min((n + 1) / 50, 1 - n / UPDATES))
+        for one in optimisers
+    ]
     for _ in trange(UPDATES, desc="Denoiser"):
         noisy, clean = map(
             np.array, zip(*(example(speech, hiss) for _ in range(BATCH)), strict=True)
         )
-        values = torch.from_numpy(np.array([relative_levels(one) for one in noisy]))
-        for step, layer in zip(STEPS, layers, strict=False):
-            before = torch.cat([values[:, :1].expand(-1, step, -1), values[:, :-step]], 1)
-            after = torch.cat([values[:, step:], values[:, -1:].expand(-1, step, -1)], 1)
-            values = values + layer(torch.cat([before, values, after], 2)).relu()
+        levels = torch.from_numpy(np.array([relative_levels(one) for one in noisy]))
+        with torch.autocast("cpu", torch.bfloat16):
+            odds = logits(levels, apply)
         # Magnitudes to the power 0.4 are about as loud as they sound.
-        kept = (0.4 * torch.nn.functional.logsigmoid(layers[-1](values))).exp()
+        kept = (0.4 * torch.nn.functional.logsigmoid(odds.float())).exp()
         error = kept * torch.from_numpy(noisy**0.2) - torch.from_numpy(clean**0.2)
-        loss = (error**2 + error.clamp(max=0) ** 2).mean()  # losing speech costs double
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(parameters, 0.1)
-        optimiser.step()
-        schedule.step()
-    arrays = {
-        f"w{n}": one.weight.detach().numpy().T.astype(np.float16) for n, one in enumerate(layers)
-    }
-    arrays |= {f"b{n}": one.bias.detach().numpy() for n, one in enumerate(layers)}
+        (error**2 + 0.5 * error.clamp(max=0) ** 2).mean().backward()  # lost speech costs more
+        torch.nn.utils.clip_grad_norm_(inner + others, 0.1)
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+    arrays = {}
+    for n, (layer, trained) in enumerate(zip(LAYERS, layers, strict=True)):
+        arrays[f"w{n}"] = trained.weight.detach().view(layer[:4]).half().numpy()
+        arrays[f"b{n}"] = trained.bias.detach().numpy()
     np.savez_compressed(SHIPPED, allow_pickle=False, **arrays)
 
 

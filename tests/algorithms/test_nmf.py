@@ -13,6 +13,7 @@ from vclab.algorithms.nmf import (
     update_activity,
     update_dictionary,
 )
+from vclab.speech import Analysis, analyse
 
 
 def random_problem(seed):
@@ -76,6 +77,17 @@ def test_both_solvers_against_scikit_learn():
     assert (fast <= kl_cost(frames, dictionary, theirs, 0.1) + 1e-7).all()
 
 
+def test_one_pass_over_speech_ends_between_the_optimum_and_300_updates(sentences, speech):
+    said = [analyse(one.load(), Analysis(8000)) for one in sentences.source_train[-6:]]
+    dictionary = unit_sum(np.vstack([one.spectrum for one in said]))
+    frames = unit_sum(analyse(speech, Analysis(8000)).spectrum[100:200])
+    best, quick, papers = (
+        kl_cost(frames, dictionary, estimate_activity(frames, dictionary, solver=one), 0.1).mean()
+        for one in ("active-set", "one-pass", "multiplicative")
+    )
+    assert best < quick < papers
+
+
 def test_repeated_exemplars_change_nothing():
     frames, dictionary, _ = random_problem(1)
     repeated = np.repeat(dictionary, 20, axis=0)
@@ -85,7 +97,7 @@ def test_repeated_exemplars_change_nothing():
     np.testing.assert_allclose(kl_cost(frames, repeated, activity, 0.1), once, rtol=1e-3)
 
 
-@pytest.mark.parametrize("solver", ["active-set", "multiplicative"])
+@pytest.mark.parametrize("solver", ["active-set", "one-pass", "multiplicative"])
 def test_zero_frames_zero_exemplars_and_uncovered_bins(solver):
     activity = estimate_activity([[0, 0], [2, 5]], [[0, 0], [1, 0]], 0, solver=solver) @ np.eye(2)
     np.testing.assert_allclose(activity, [[0, 0], [0, 2]], atol=1e-3)

@@ -11,7 +11,7 @@ from vclab.evaluation import mcd
 from vclab.evaluation.distortion import recording_mcd
 from vclab.speech import Analysis, Recording, add_noise, analyse, synthesise
 from vclab.speech.autocorrelation import pitch_in_noise
-from vclab.speech.denoising import shipped_denoiser
+from vclab.speech.denoising import denoised
 from vclab.speech.filtering import filtered
 from vclab.speech.psola import pulse_times, with_pitch
 
@@ -65,9 +65,7 @@ def test_autocorrelation_keeps_the_pitch_under_rumble(pair):
 @pytest.mark.parametrize("noise", ["white", "pink"])
 def test_the_denoiser_gains_five_decibels(speech, noise):
     noisy = add_noise(speech, noise, snr_db=5)
-    before, after = (
-        one.samples - speech.samples for one in (noisy, shipped_denoiser().denoised(noisy))
-    )
+    before, after = (one.samples - speech.samples for one in (noisy, denoised(noisy)))
     assert 10 * np.log10(before.var() / after.var()) > 5
 
 

@@ -19,8 +19,10 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def computed(monkeypatch):
-    calls, original = [], world.envelope
-    monkeypatch.setattr(world, "envelope", lambda *a, **k: calls.append(1) or original(*a, **k))
+    calls, original = [], world.spectral_envelope
+    monkeypatch.setattr(
+        world, "spectral_envelope", lambda *a, **k: calls.append(1) or original(*a, **k)
+    )
     return calls
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from vclab.algorithms.gmm import NEGLIGIBLE, Mixture
-from vclab.support.parallel import map_threads
+from vclab.support.parallel import chunks, map_threads
 from vclab.support.types import Array
 
 REACH = 50.0  # a component within e⁵⁰ of a frame's best may yet win a share of it
@@ -50,10 +50,19 @@ class Contenders:
         inverses, constants = mixture.inverse_factors
         contested = np.split(self.table.indices, self.table.indptr[1:-1])
 
+        half = self.frames.shape[1] // 2
+
         def score(k: int) -> Array:
-            rows = self.frames.take(contested[k], axis=0)
-            rows -= mixture.means[k].astype(np.float32)
-            white = rows @ inverses[k].T.astype(np.float32)
-            return constants[k] + np.log(mixture.weights[k]) - np.vecdot(white, white) / 2
+            mean, whitener = mixture.means[k].astype("f"), inverses[k].T.astype("f", order="C")
+            distances = np.empty(len(contested[k]), np.float32)
+            for part in chunks(len(distances), 1024):  # which stay in the processor's cache
+                rows = self.frames.take(contested[k][part], axis=0, mode="clip")
+                rows -= mean
+                # The whitener is triangular, so its first half needs only half of each frame.
+                first, second = rows[:, :half] @ whitener[:half, :half], rows @ whitener[:, half:]
+                distances[part] = np.einsum("nd,nd->n", first, first) + np.einsum(
+                    "nd,nd->n", second, second
+                )
+            return constants[k] + np.log(mixture.weights[k]) - distances / 2
 
         return np.concatenate(map_threads(score, range(len(mixture))))

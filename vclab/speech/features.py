@@ -13,6 +13,7 @@ from scipy import ndimage
 from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
 from vclab.speech.detection import detect_speech, estimate_snr_db
+from vclab.speech.envelope import BINS, spectral_envelope
 from vclab.speech.files import bandwidth
 from vclab.speech.files.cleaning import cleaned
 from vclab.speech.passages import split_passages
@@ -122,7 +123,7 @@ class Features:
 
     def with_mel_cepstrum(self, mel_cepstrum: Array) -> "Features":
         """These features with the envelope that `mel_cepstrum`, (frames, 25), describes."""
-        envelope = to_envelope(mel_cepstrum.astype(np.float32), world.BINS, self.analysis.warping)
+        envelope = to_envelope(mel_cepstrum.astype(np.float32), BINS, self.analysis.warping)
         return self.with_envelope(envelope)
 
     def with_power(self, power: Array) -> "Features":
@@ -163,7 +164,7 @@ class _SlimFeatures(Features):
 
 @lru_cache(maxsize=4)  # each word of a recording may ask in turn
 def _envelope_of(features: Features) -> Array:
-    return world.envelope(features.samples, features.f0, features.analysis)
+    return spectral_envelope(features.samples, features.f0, features.analysis)
 
 
 def analyse(

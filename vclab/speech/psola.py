@@ -48,6 +48,8 @@ def with_pitch(sound: Recording, speech: Features, f0: Array) -> Array:
     ratios = _contour(f0, frames, pulses) / _contour(speech.f0, frames, pulses)
     turned = np.cumsum(ratios) - ratios[0]
     wanted = np.interp(np.arange(turned[-1]), turned, numbers)  # new pulses, among the old ones
+    near_voice = ndimage.maximum_filter1d(speech.f0 > 0, speech.analysis.frames_in(0.04) | 1)
+    wanted = wanted[np.interp(np.interp(wanted, numbers, pulses), frames, near_voice) > 0]
     output = np.zeros(len(sound.samples), np.float32)
     for part in chunks(len(wanted), 200):
         nearby = np.round(wanted[part, None]) + np.arange(-1, 2)

@@ -4,12 +4,12 @@ WORLD works in double precision on whole signals, so long ones go through it in 
 """
 
 import warnings
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 import soxr
 
+from vclab.speech.envelope import BINS, FFT_SIZE, spectral_envelope
 from vclab.speech.settings import Analysis
 from vclab.support.cache import disk_cached
 from vclab.support.errors import VclabError
@@ -20,8 +20,6 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", message="pkg_resources is deprecated")
     import pyworld
 
-FFT_SIZE = 1024
-BINS = FFT_SIZE // 2 + 1
 D4C_RATE = 16000
 PIECE_FRAMES = 2000
 OVERLAP_FRAMES = 40
@@ -50,19 +48,21 @@ def pitch_and_envelope(
 ) -> tuple[Array, Array]:
     """F0 in Hz, (frames,), and the power envelope by CheapTrick, (frames, 513). Lesson 01."""
     f0 = track_pitch(samples, analysis, range_hz)
-    return f0, envelope(samples, f0, analysis)
-
-
-def envelope(samples: Array, f0: Array, analysis: Analysis, rows: slice = slice(None)) -> Array:
-    """The power envelope, (frames, 513), of a sound whose pitch is known; or some `rows`."""
-    return _frame_by_frame(pyworld.cheaptrick, samples, analysis.rate, f0, analysis, rows)
+    return f0, spectral_envelope(samples, f0, analysis)
 
 
 def aperiodicity(samples: Array, f0: Array, analysis: Analysis) -> Array:
     """How noisy each frequency is, (frames, 513), from 0 (periodic) to 1 (noise). Lesson 01."""
     # Below 16 kHz, D4C calls almost everything noise and the output whispers.
     wide = soxr.resample(_checked(samples, "samples"), analysis.rate, D4C_RATE)
-    return _frame_by_frame(pyworld.d4c, wide, D4C_RATE, f0, analysis)
+    f0, times = _checked(f0, "pitch"), np.arange(len(f0)) * analysis.hop_seconds
+    size, result = FFT_SIZE * D4C_RATE // analysis.rate, np.empty((len(f0), BINS), np.float32)
+
+    def estimate(part: slice) -> None:
+        result[part] = pyworld.d4c(wide, f0[part], times[part], D4C_RATE, fft_size=size)[:, :BINS]
+
+    map_threads(estimate, chunks(len(f0), min(len(f0) // 2 + 1, PIECE_FRAMES)))
+    return result
 
 
 def synthesise(f0: Array, envelope: Array, aperiodicity: Array, analysis: Analysis) -> Array:
@@ -89,26 +89,6 @@ def synthesise(f0: Array, envelope: Array, aperiodicity: Array, analysis: Analys
     starts = range(reach, len(f0) - 2 * reach, PIECE_FRAMES)
     joins = [start + int(power[start : start + reach].argmin()) for start in starts]
     return np.concatenate(map_threads(piece, list(pairwise([0, *joins, len(f0)]))))
-
-
-def _frame_by_frame(
-    estimator: Callable[..., Array],
-    samples: Array,
-    rate: int,
-    f0: Array,
-    analysis: Analysis,
-    rows: slice = slice(None),
-) -> Array:
-    times = np.arange(len(f0))[rows] * analysis.hop_seconds
-    samples, f0 = _checked(samples, "samples"), _checked(f0[rows], "pitch")
-    fft_size = FFT_SIZE * rate // analysis.rate
-    result = np.empty((len(f0), BINS), np.float32)
-
-    def estimate(part: slice) -> None:
-        result[part] = estimator(samples, f0[part], times[part], rate, fft_size=fft_size)[:, :BINS]
-
-    map_threads(estimate, chunks(len(f0), min(len(f0) // 2 + 1, PIECE_FRAMES)))
-    return result
 
 
 def _checked(values: Array, name: str) -> Array:

@@ -33,8 +33,9 @@ def cache_folder() -> Path:
 
 
 def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Keep a function's results on disk. Editing its module starts a fresh set of entries."""
-    module_version = joblib.hash(Path(inspect.getfile(function)).read_bytes())
+    """Keep a function's results on disk. Editing any module beside it starts a fresh set."""
+    modules = sorted(Path(inspect.getfile(function)).parent.glob("*.py"))
+    module_version = joblib.hash([one.read_bytes() for one in modules])
 
     @functools.cache
     def stored_in(folder: Path) -> Callable[Arguments, Result]:

@@ -61,7 +61,7 @@ def sparse_activity(
     frames: Array, dictionary: Array, sparsity: Array, solver: Solver
 ) -> sparse.csr_array:
     """`estimate_activity` as a sparse table, whichever solver finds it."""
-    if solver == "active-set":
+    if solver != "multiplicative":
         return estimate_activity(frames, dictionary, sparsity)
     parts = []
     for part in chunks(len(frames), 200):  # the paper's solver holds frames × exemplars numbers

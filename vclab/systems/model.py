@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from vclab.speech.denoising import Denoiser, analysed_again, shipped_denoiser
+from vclab.speech.denoising import analysed_again, denoised
 from vclab.speech.features import Features, analyse, check_has_speech, with_lips
 from vclab.speech.files.media import load_recording
 from vclab.speech.files.screening import concerns
+from vclab.speech.mask_network import MaskNetwork, shipped_network
 from vclab.speech.recording import Box, Recording
 from vclab.speech.settings import Analysis, Speaker
 from vclab.support.errors import VclabError
@@ -35,7 +36,7 @@ class Model:
     system: System
     voice: Voice
     uses_lips: bool
-    denoiser: Denoiser | None = None  # from its file, so that it sounds as it did
+    denoiser: MaskNetwork | None = None  # from its file, so that it sounds as it did
 
     def __repr__(self) -> str:
         return f"<Model {self.summary}>"
@@ -118,7 +119,7 @@ class Model:
         sound = at_full_band(source, original) if is_wide else source.recording
         if not self.rendering.denoise or source.snr_db >= CLEAN_DB:
             return source, sound
-        sound = (self.denoiser or shipped_denoiser()).denoised(sound)
+        sound = denoised(sound, self.denoiser)
         return analysed_again(source, sound, speaker), sound
 
     def map(self, source: Features) -> Converted[Any]:
@@ -145,7 +146,7 @@ class Model:
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> None:
         """Write one `.npz` file, which `vclab.load` reads."""
-        denoiser = self.denoiser or (shipped_denoiser() if self.rendering.denoise else None)
+        denoiser = self.denoiser or (shipped_network() if self.rendering.denoise else None)
         contents = model_files.Contents(
             self.preset, self.system, self.voice, self.uses_lips, denoiser
         )

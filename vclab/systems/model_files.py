@@ -4,7 +4,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple
 
 from vclab.algorithms.regression import Regression
-from vclab.speech.denoising import Denoiser
+from vclab.speech.mask_network import MaskNetwork
 from vclab.speech.pitch import PitchStatistics
 from vclab.support.errors import VclabError
 from vclab.support.settings import checked
@@ -17,7 +17,7 @@ from vclab.systems.voice import Voice
 
 LAYOUTS: storage.Layouts = {
     **si.LAYOUTS,
-    "denoiser": (Denoiser, "weights:N biases:N"),
+    "denoiser": (MaskNetwork, "weights:N biases:N"),
     "pitch": (PitchStatistics, "mean deviation"),
     "voice": (Voice, "pitch timbre_variance:C aperiodicity:513 frames?:J,F"),
     "regression": (Regression, "source:K slopes:K,X,Y target_means:K,Y variances:K,Y"),
@@ -36,7 +36,7 @@ LAYOUTS: storage.Layouts = {
         "deltas trusted_band classifier?:U phone_axes?:U,P regressions:N exemplars?:J,E",
     ),
     "posterior-mapping": (presets.PosteriorMapping, "si codebook:K signatures:K,S"),
-    "neural-exemplar": (presets.NeuralExemplar, "layer keys:J,D places:J timbre:L,C"),
+    "neural-exemplar": (presets.NeuralExemplar, "layer keys:J,D places:J timbre:L,C axes?:E,D"),
 }
 
 
@@ -45,7 +45,7 @@ class Contents(NamedTuple):
     system: Any
     voice: Voice
     uses_lips: bool
-    denoiser: Denoiser | None
+    denoiser: MaskNetwork | None
 
 
 def write(contents: Contents, path: AnyPath, *, overwrite: bool) -> None:

@@ -34,6 +34,7 @@ ENSEMBLE_GMM = {"frame_step": 2, "doubt_in_noise": 1, "source_detail": 0.25, "st
 CONTEXT_NMF = {
     "frame_step": 3,  # frames 5 ms apart say almost the same
     "exemplar_step": 2,
+    "solver": "one-pass",
     "smoothing_seconds": 0.008,
     "source_detail": 0.2,
     "steady_frames": 4,

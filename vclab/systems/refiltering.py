@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope
+from vclab.speech.envelope import BINS, spectral_envelope
 from vclab.speech.features import Features
 from vclab.speech.filtering import filtered
 from vclab.speech.psola import with_pitch
@@ -35,14 +35,14 @@ def refiltered(
     goal[:, fine] += source_movement(source, wanted, own[:, 1:])[:, analysis.cepstrum_order :]
     if ripples is not None:
         goal[:, fine] += ndimage.gaussian_filter1d(ripples[:, fine], 4, axis=0)
-    power = to_envelope(goal, world.BINS, analysis.warping).mean(axis=1)
+    power = to_envelope(goal, BINS, analysis.warping).mean(axis=1)
     goal[:, 0] += 0.5 * np.log((wanted.power + 1e-30) / power)  # ripples leave the loudness alone
     for first in range(passes):
         rows, change = slice(first, None, passes), np.zeros_like(goal)  # passes share the frames
-        now = world.envelope(sound.resampled(analysis.rate).samples, f0, analysis, rows)
+        now = spectral_envelope(sound.resampled(analysis.rate).samples, f0, analysis, rows)
         change[rows] = passes * (goal[rows] - fine_cepstrum(now, analysis))
         change = ndimage.gaussian_filter1d(change, 1, axis=0, mode="mirror")
-        gains = to_envelope(change / 2, world.BINS, analysis.warping)
+        gains = to_envelope(change / 2, BINS, analysis.warping)
         sound = replace(sound, samples=filtered(sound, gains, analysis))
     return sound.samples
 

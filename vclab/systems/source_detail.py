@@ -5,8 +5,8 @@ import functools
 import numpy as np
 from scipy import ndimage
 
-from vclab.speech import world
 from vclab.speech.cepstrum import to_envelope, to_mel_cepstrum
+from vclab.speech.envelope import BINS
 from vclab.speech.features import Features
 from vclab.support.types import Array
 
@@ -50,5 +50,5 @@ def _blurred(values: Array, frames: float) -> Array:
 @functools.cache
 def _stretch(order: int, warping: float, warp: float) -> Array:
     """A longer or shorter vocal tract is a linear map of c1 … c_order."""
-    envelopes = to_envelope(np.eye(order + 1)[1:], world.BINS, warping)
+    envelopes = to_envelope(np.eye(order + 1)[1:], BINS, warping)
     return to_mel_cepstrum(envelopes, order, warping + warp)[:, 1:]

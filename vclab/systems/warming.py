@@ -11,7 +11,7 @@ from vclab.algorithms.alignment import align
 from vclab.algorithms.nmf import estimate_activity
 from vclab.speech.settings import Analysis
 
-_waiting = ["active-set", "mlsa"]  # the solver and the vocoder that need compiling
+_waiting = ["active-set", "one-pass", "mlsa"]  # the solver and the vocoder that need compiling
 
 
 @contextmanager
@@ -37,6 +37,7 @@ if __name__ == "__main__":
 
     steps = {
         "active-set": lambda: estimate_activity(np.ones((2, 2)), np.eye(2)),
+        "one-pass": lambda: estimate_activity(np.ones((2, 2)), np.eye(2), solver="one-pass"),
         "mlsa": lambda: mlsa_filter(np.zeros(80), np.zeros((1, 25)), Analysis()),
         "dtw": lambda: align(np.eye(2), np.eye(2)),
     }

@@ -6,6 +6,8 @@ in the whole dictionary can lower its cost. The method is a relative of the acti
 algorithm of Virtanen, Gemmeke and Raj (2013). Lesson 05.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
@@ -15,13 +17,23 @@ from vclab.support.parallel import core_count, map_threads
 from vclab.support.types import Array
 
 TOLERANCE = 1e-4  # on the gradient; the cost is then this close to its optimum, or closer
-SHORTLIST = 256
-# Each round as (rate every nth exemplar, most Newton steps). The first two are cheap and rough.
-ROUNDS = ((8, 3), (3, 3), *[(1, 30)] * 100)
 BLOCK_CELLS = 8_000_000  # frames × exemplars that one thread rates at a time
 
 
-def solve(frames: Array, dictionary: Array, sparsity: Array) -> sparse.csr_array:
+class Round(NamedTuple):
+    rated: slice  # of the exemplars
+    shortlist: int
+    steps: int  # of Newton's method, at most
+
+
+# The first pass rates each exemplar once. Its later shares meet a frame that is nearly solved.
+FIRST_PASS = [
+    Round(slice(first, None, 8), 64, 2 if first == 7 else 1) for first in (0, 4, 2, 6, 1, 5, 3, 7)
+]
+TO_OPTIMUM = [Round(slice(None), 256, 30)] * 100
+
+
+def solve(frames: Array, dictionary: Array, sparsity: Array, to_optimum: bool) -> sparse.csr_array:
     """Frames (L, D), dictionary (J, D) and sparsity (J,) → activity (L, J)."""
     # Dividing an exemplar by its price, the cost of one unit of it, makes every price 1.
     prices = dictionary @ np.ones(dictionary.shape[1], np.float32) + sparsity
@@ -38,13 +50,14 @@ def solve(frames: Array, dictionary: Array, sparsity: Array) -> sparse.csr_array
 
     blocks_per_core = len(frames) * max(len(exemplars), 4000) // (BLOCK_CELLS * core_count()) + 1
     blocks = np.array_split(frames, min(blocks_per_core * core_count(), len(frames)))
-    activity = sparse.vstack(map_threads(lambda block: _solve_block(block, exemplars), blocks))
+    rounds = FIRST_PASS + TO_OPTIMUM * to_optimum
+    activity = sparse.vstack(map_threads(lambda one: _solve_block(one, exemplars, rounds), blocks))
     activity = sparse.csr_array(activity[:, :-1]).sorted_indices()
     activity.data *= per_price[activity.indices] * np.repeat(totals, np.diff(activity.indptr))
     return activity
 
 
-def _solve_block(frames: Array, exemplars: Array) -> sparse.csr_array:
+def _solve_block(frames: Array, exemplars: Array, rounds: list[Round]) -> sparse.csr_array:
     capacity = min(frames.shape[1] + 4 * ENTRANTS, len(exemplars))
     chosen = np.full((len(frames), capacity), len(exemplars) - 1)
     weights = np.ones((len(frames), capacity))
@@ -53,14 +66,14 @@ def _solve_block(frames: Array, exemplars: Array) -> sparse.csr_array:
     unfinished = np.flatnonzero(counts)
     table = np.empty(len(frames) * len(exemplars), np.float32)
 
-    for stride, steps in ROUNDS:
-        rated = exemplars[::stride]
+    for share, width, steps in rounds:
+        if not len(rated := np.arange(len(exemplars))[share].copy()):
+            continue
         gains = table[: len(unfinished) * len(rated)].reshape(len(unfinished), len(rated))
-        np.matmul(ratios[unfinished], rated.T, out=gains)
-        improved = _sweep(
-            frames, exemplars, unfinished, gains, stride, steps, chosen, weights, counts, ratios
-        )
-        if stride == 1:
+        np.matmul(ratios[unfinished], exemplars[share].T, out=gains)
+        state = chosen, weights, counts, ratios
+        improved = _sweep(frames, exemplars, unfinished, gains, rated, width, steps, *state)
+        if len(rated) == len(exemplars):
             unfinished = unfinished[improved]
         if len(unfinished) == 0:
             break
@@ -75,7 +88,8 @@ def _sweep(
     exemplars: Array,
     unfinished: Array,
     gains: Array,
-    stride: int,
+    rated: Array,
+    width: int,
     steps: int,
     chosen: Array,
     weights: Array,
@@ -87,13 +101,13 @@ def _sweep(
     listed_for = np.full(len(exemplars), -1)
     candidates = np.empty(len(exemplars), np.int64)
     for row, t in enumerate(unfinished):
-        best, highest = _shortlist(gains[row])
+        best, highest = _shortlist(gains[row], min(width, len(rated)))
         if highest <= 1 + TOLERANCE:
             continue
         improved[row] = True
         size = 0
         for j in best:
-            size = _enlist(j * stride, t, candidates, size, listed_for)
+            size = _enlist(rated[j], t, candidates, size, listed_for)
         # Speech changes slowly: what serves the frames next door is worth a try, and so are
         # the dictionary's neighbours of the exemplars already in use.
         for near in range(max(t - 1, 0), min(t + 2, len(frames))):
@@ -131,9 +145,8 @@ def _enlist(exemplar: int, frame: int, candidates: Array, size: int, listed_for:
 
 
 @compiled
-def _shortlist(gains: Array) -> tuple[Array, float]:
+def _shortlist(gains: Array, width: int) -> tuple[Array, float]:
     """The best exemplar of each of many groups, which is far quicker than sorting them all."""
-    width = min(SHORTLIST, len(gains))
     tops, places = gains[:width].copy(), np.arange(width).astype(np.int32)
     for start in range(width, len(gains), width):
         part = gains[start : start + width]

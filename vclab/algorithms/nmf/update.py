@@ -3,7 +3,7 @@
 The NMF paper writes the transpose, X ≈ WH, with time along the second axis.
 """
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from vclab.support.errors import VclabError
 from vclab.support.types import Array
 
 Activity: TypeAlias = Array | sparse.csr_array
-Solver = Literal["active-set", "multiplicative"]
+Solver = Literal["active-set", "one-pass", "multiplicative"]
 
 TINY = 1e-20  # keeps 0 / 0 at 0
 
@@ -56,8 +56,9 @@ def estimate_activity(
     """How much of each exemplar is in each frame: the minimiser of `kl_cost`. Lessons 02 and 05.
 
     Frames are (L, D), the dictionary is (J, D), and sparsity is the paper's λ, a number or (J,).
-    The default solver reaches the optimum and returns a scipy-sparse (L, J) array. The paper's
-    multiplicative solver stops after `iterations` and returns a dense one.
+    The default solver reaches the optimum and returns a scipy-sparse (L, J) array. "one-pass"
+    stops it once each exemplar has been looked at, which on speech is nearly as good. The paper's
+    multiplicative solver stops after `iterations` and returns a dense array.
 
     >>> estimate_activity([[2, 6]], [[1, 0], [0, 2]], sparsity=0).toarray().round(2).tolist()
     [[2.0, 3.0]]
@@ -72,12 +73,14 @@ def estimate_activity(
         raise VclabError(f"The sparsity must be a number, or {len(dictionary)} numbers.")
     sparsity = _checked(np.broadcast_to(sparsity, (1, len(dictionary))), "sparsity")[0]
 
-    if solver == "active-set":
+    if solver in ("active-set", "one-pass"):
         from vclab.algorithms.nmf.active_set import solve  # numba is slow to import
 
-        return solve(frames, dictionary, sparsity)
+        return solve(frames, dictionary, sparsity, to_optimum=solver == "active-set")
     if solver != "multiplicative":
-        raise VclabError(f"There is no solver {solver!r}. Choose active-set or multiplicative.")
+        raise VclabError(
+            f"There is no solver {solver!r}. Choose from {', '.join(get_args(Solver))}."
+        )
     activity = np.ones((len(frames), len(dictionary)), np.float32)
     for _ in range(iterations):
         activity = update_activity(frames, dictionary, activity, sparsity)

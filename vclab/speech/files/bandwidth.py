@@ -13,6 +13,7 @@ from vclab.algorithms.alignment import stack_neighbours
 from vclab.algorithms.gmm import Mixture
 from vclab.algorithms.regression import Regression
 from vclab.speech import world
+from vclab.speech.envelope import BINS
 from vclab.speech.settings import Analysis
 from vclab.speech.spectrum import magnitude_spectrum, mel_bands, mel_triangles
 from vclab.support.types import Array
@@ -41,9 +42,9 @@ def widened(samples: Array, recorded_rate: int) -> Array:
     """Samples at 16 kHz, with the band filled in that their first rate could not hold."""
     low, _, level = band_levels(samples)
     high = _regression().predict(low)[0].clip(max=3).astype(np.float32)
-    triangles = mel_triangles(world.BINS, BANDS, WIDE.warping)[:, LOW_BANDS:].astype(np.float32)
+    triangles = mel_triangles(BINS, BANDS, WIDE.warping)[:, LOW_BANDS:].astype(np.float32)
     envelope = (level * np.exp(high)) @ triangles.T
-    envelope[:, : round(USABLE_SHARE * world.BINS * recorded_rate / WIDE.rate)] = 0
+    envelope[:, : round(USABLE_SHARE * BINS * recorded_rate / WIDE.rate)] = 0
     noise = world.synthesise(
         np.zeros(len(low)), envelope, np.broadcast_to(1.0, envelope.shape), WIDE
     )

@@ -11,9 +11,9 @@ from pydantic import Field
 from vclab.algorithms.mlpg import generate, with_deltas
 from vclab.algorithms.neighbours import nearest, unit_length
 from vclab.algorithms.regression import Regression
+from vclab.speech.envelope import BINS
 from vclab.speech.features import Features
 from vclab.speech.pairing import parallel_stretches
-from vclab.speech.world import BINS
 from vclab.support.parallel import map_threads
 from vclab.support.settings import Count, FrameStep, Iterations, Neighbours, Seed, Share, Weight
 from vclab.support.types import Array
@@ -95,7 +95,7 @@ class EnsembleGmm:
         frame_step: FrameStep = 1,
         doubt_in_noise: Share = 0.0,  # how much less to pull there: a clear wrong sound costs words
     ) -> Converted[Prediction]:
-        frames = self._inputs(source)
+        frames = self._inputs(source, frame_step)
         predictions = map_threads(lambda one: one.predict(frames), self.regressions)
         each_mean, each_variance, chosen = zip(*predictions, strict=True)
         means, variances = np.mean(each_mean, axis=0), np.mean(each_variance, axis=0)
@@ -115,14 +115,14 @@ class EnsembleGmm:
         exemplars: Any = self.exemplars
         return exemplars.mean(axis=0), unit_length(exemplars - exemplars.mean(axis=0))
 
-    def _inputs(self, source: Features) -> Array:
+    def _inputs(self, source: Features, frame_step: int = 1) -> Array:
         """The timbre, with the envelope held level above the trusted band, and phone evidence."""
         envelope, edge = source.envelope.copy(), round(self.trusted_band * (BINS - 1))
         envelope[:, edge:] = envelope[:, [edge]]
         timbre = with_deltas(source.with_envelope(envelope).timbre, self.deltas)
         if self.classifier is None:
             return timbre
-        evidence = phone_evidence(self.classifier.log_posteriors(source), source)
+        evidence = phone_evidence(self.classifier.log_posteriors(source, frame_step), source)
         return np.hstack([timbre, evidence @ self.phone_axes])
 
     def _with_phone_axes(self, sources: Sequence[Features], count: int) -> Self:

@@ -69,7 +69,7 @@ class PosteriorMapping:
         smooth: bool = True,
         prosody: Prosody = "source",
     ) -> Converted[Match]:
-        heard = self.si.log_posteriors(source)
+        heard = self.si.log_posteriors(source, frame_step)
         queries = signature(heard, source)
         selection = nearest(queries, self._keys, neighbours, step=frame_step, are_unit=True)
         found = Match(

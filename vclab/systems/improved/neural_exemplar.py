@@ -34,9 +34,10 @@ class NeuralExemplar:
     NEEDS: ClassVar = ("target",)
 
     layer: int
-    keys: Array  # (J, 768): the encoder's vector for every 20 ms of the target
+    keys: Array  # (J, n): the encoder's vector for every 20 ms of the target, along the `axes`
     places: Array  # (J,): the row of `timbre` at the centre of each key
     timbre: Array  # (frames, 24): c1 … c24 of all the target's recordings, end to end
+    axes: Array | None = None  # (768, n): the principal ones of those vectors
 
     @staticmethod
     def prepare(encoder: str | None = None, **_: object) -> None:
@@ -52,6 +53,7 @@ class NeuralExemplar:
         *,
         encoder: str = DEFAULT_ENCODER,
         layer: Annotated[int, Field(ge=0, le=48)] = 5,
+        key_dimensions: Annotated[int, Field(ge=1, le=4096)] = 192,
     ) -> Self:
         targets = speech.targets
         waiting = progress(targets, "Encoding", len(targets))
@@ -59,7 +61,11 @@ class NeuralExemplar:
         starts = np.cumsum([0, *map(len, targets)])
         rows = np.concatenate([start + own for start, own in zip(starts, places, strict=False)])
         timbre = np.vstack([target.timbre for target in targets], dtype=np.float32)
-        return cls(layer, np.vstack(keys), rows, timbre)
+        some = np.vstack(keys[:: len(keys) // 64 + 1], dtype=np.float32)
+        axes = np.linalg.eigh(some.T @ some)[1][:, -key_dimensions:].copy()
+        return cls(
+            layer, np.vstack([one @ axes for one in keys], dtype=np.float16), rows, timbre, axes
+        )
 
     @property
     def summary(self) -> str:
@@ -69,8 +75,9 @@ class NeuralExemplar:
         self, source: Features, *, encoder: str = DEFAULT_ENCODER, neighbours: Neighbours = 8
     ) -> Converted[Lookup]:
         queries, centres = _keys(source, encoder, self.layer)
-        if queries.shape[1] != self.keys.shape[1]:
+        if queries.shape[1] != (self.keys.shape[1] if self.axes is None else len(self.axes)):
             raise VclabError(f"{encoder}: is not the encoder that this model was trained with.")
+        queries = queries if self.axes is None else queries @ self.axes
         keys, dynamics, variances = self._tables
         selection = nearest(queries, keys, neighbours, are_unit=True)
 

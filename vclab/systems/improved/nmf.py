@@ -1,6 +1,7 @@
 """Exemplars of mel bands with context, whose twins are mixed as mel-cepstra. Lesson 12."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -105,7 +106,8 @@ class ContextNmf:
             sparsity *= float(np.interp(source.snr_db, QUIET_DB, [1, 0]))
         bands = _bands(source, self.mel_bands)
         heard = _segments(bands * self.band_gains, self.audio_neighbours, self.audio_step)
-        heard, known = (self._tapered(one, audio_decay) for one in (heard, self.source_audio))
+        heard = _tapered(heard, self.audio_neighbours, audio_decay)
+        known = _tapered_dictionary(self, audio_decay)
         streams = [(audio_weight, heard, known)]
         if source.lips is not None and self.source_lips is not None:
             beta = np.interp(source.snr_db, *LIP_WEIGHTS) if lip_weight is None else lip_weight
@@ -142,13 +144,6 @@ class ContextNmf:
     def _lips(self, source: Any) -> Array:
         return source.lips - self.remove_lip_mean * source.lips.mean(axis=0)  # less the lighting
 
-    def _tapered(self, segments: Array, decay: float) -> Array:
-        """Weight each neighbour by its distance, and drop those that are not worth their time."""
-        offsets = np.arange(-self.audio_neighbours, self.audio_neighbours + 1)
-        weights = (decay ** np.abs(offsets)).astype(np.float32)
-        kept = segments.reshape(len(segments), len(weights), -1)[:, weights > 0.01]
-        return unit_sum((kept * weights[weights > 0.01, None]).reshape(len(segments), -1))
-
     def _kept_share(self, source: Features, bands: Array, mask: Array) -> Array:
         """How much of each frame's power gets through a Wiener filter, (frames,)."""
         widths, analysis = np.ones(bands.shape[1]), source.analysis
@@ -166,6 +161,18 @@ def _bands(features: Features, count: int | None) -> Array:
 
 def _segments(bands: Array, neighbours: int, step: int) -> Array:
     return unit_sum(stack_neighbours(bands, neighbours, step))
+
+
+def _tapered(segments: Array, neighbours: int, decay: float) -> Array:
+    """Weight each neighbour by its distance, and drop those that are not worth their time."""
+    weights = (decay ** np.abs(np.arange(-neighbours, neighbours + 1))).astype(np.float32)
+    kept = segments.reshape(len(segments), len(weights), -1)[:, weights > 0.01]
+    return unit_sum((kept * weights[weights > 0.01, None]).reshape(len(segments), -1))
+
+
+@lru_cache(maxsize=1)  # one file after another asks for the same
+def _tapered_dictionary(system: ContextNmf, decay: float) -> Array:
+    return _tapered(system.source_audio, system.audio_neighbours, decay)
 
 
 def _smoothed(values: Array, width: float) -> Array:

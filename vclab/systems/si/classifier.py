@@ -5,13 +5,14 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy import ndimage
 from scipy.special import log_softmax
 
 from vclab.algorithms.alignment import stack_neighbours
 from vclab.speech.features import Features
 from vclab.speech.settings import Analysis
 from vclab.support.errors import VclabError
-from vclab.support.parallel import chunks, map_threads
+from vclab.support.parallel import map_threads
 from vclab.support.types import Array
 
 NEIGHBOURS, STEP = 8, 3  # 120 ms on each side
@@ -47,14 +48,15 @@ class Classifier:
         sizes = [(2 * NEIGHBOURS + 1) * 25, *map(len, self.biases)]
         return [one.shape for one in self.weights] == [*pairwise(sizes)]
 
-    def log_posteriors(self, features: Features) -> Array:
-        """log P(unit | the sound around a frame), (frames, units)."""
+    def log_posteriors(self, features: Features, frame_step: int = 1) -> Array:
+        """log P(unit | the sound around a frame), (frames, units), found for every nth frame."""
         if features.analysis != Analysis():
             raise VclabError("The SI classifier needs the default analysis, at 16000 Hz.")
         segments = stack_neighbours(normalised_cepstrum(features), NEIGHBOURS, STEP)
-        return np.vstack(
-            map_threads(lambda p: self._forward(segments[p]), chunks(len(segments), 256))
-        )
+        parts = np.array_split(segments[::frame_step], len(segments) // (128 * frame_step) + 1)
+        found = np.vstack(map_threads(self._forward, parts))
+        held = found.repeat(frame_step, axis=0)[: len(features)]
+        return ndimage.uniform_filter1d(held, frame_step, 0, origin=-(frame_step // 2))  # in ramps
 
     @cached_property
     def _single_weights(self) -> list[Array]:

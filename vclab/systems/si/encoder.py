@@ -35,7 +35,7 @@ def encode(samples: Array, name: str, layer: int) -> Array:
         first = max(part.start - CONTEXT, 0)
         sound = torch.from_numpy(samples[first * HOP : (part.stop + CONTEXT) * HOP + WINDOW])
         with torch.inference_mode():
-            vectors = network(sound[None].float()).last_hidden_state[0].numpy()
+            vectors = network(sound[None].to(network.dtype)).last_hidden_state[0].float().numpy()
         pieces.append(vectors[part.start - first : part.stop - first].astype(np.float16))
     return np.vstack(pieces)
 
@@ -52,7 +52,11 @@ def _network(name: str, layer: int) -> Any:
     if layer > len(network.encoder.layers):
         raise VclabError(f"{name}: has only {len(network.encoder.layers)} layers.")
     network.encoder.layers = network.encoder.layers[:layer]
-    return network.eval()
+    import torch
+
+    # Where the processor has it, half precision is over twice as fast, and as good for a look-up.
+    has_half = torch.cpu.get_capabilities().get("avx512_bf16")
+    return network.eval().to(torch.bfloat16 if has_half else torch.float32)
 
 
 def _pretrained(name: str, *, download: bool) -> Any:

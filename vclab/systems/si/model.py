@@ -39,12 +39,12 @@ class SiModel:
         first_places = np.unique(self.unit_table, return_index=True)[1]
         return np.array(PHONES)[np.unravel_index(first_places, self.unit_table.shape)[1]]
 
-    def log_posteriors(self, features: Features) -> Array:
+    def log_posteriors(self, features: Features, frame_step: int = 1) -> Array:
         """log P(unit | frame), (frames, units). The mixtures give every unit the same prior."""
         if features.analysis != Analysis():
             raise VclabError("The SI models need the default analysis, at 16000 Hz.")
         if self.classifier:
-            return self.classifier.log_posteriors(features)
+            return self.classifier.log_posteriors(features, frame_step)
         return log_softmax(self.mixtures.log_likelihoods(observations(features)), axis=1)
 
     def label(self, features: Features) -> Array:
