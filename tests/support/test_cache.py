@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from vclab.speech import world
+from vclab.speech import features
 from vclab.speech.features import analyse
 from vclab.speech.recording import Recording
 from vclab.speech.settings import Analysis
@@ -19,9 +19,9 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def computed(monkeypatch):
-    calls, original = [], world.spectral_envelope
+    calls, original = [], features.spectral_envelope
     monkeypatch.setattr(
-        world, "spectral_envelope", lambda *a, **k: calls.append(1) or original(*a, **k)
+        features, "spectral_envelope", lambda *a, **k: calls.append(1) or original(*a, **k)
     )
     return calls
 

@@ -21,6 +21,7 @@ from vclab.speech.pitch import estimate_pitch_range, follow_pitch
 from vclab.speech.recording import Recording, Segment
 from vclab.speech.settings import Analysis, Speaker
 from vclab.speech.spectrum import magnitude_spectrum
+from vclab.support.cache import disk_cached
 from vclab.support.errors import VclabError
 from vclab.support.parallel import map_threads
 from vclab.support.types import Array
@@ -184,17 +185,13 @@ def analyse_all(
     for recording in recordings:
         check_usable(recording)
     pitch_range = speaker.pitch_range_hz or estimate_pitch_range(recordings)
-    track = world.pitch_and_envelope if speaker.pitch_range_hz else follow_pitch
-
     is_much = len(recordings) > 1 and sum(one.seconds for one in recordings) > HELD_SECONDS
 
     def passage(samples: Array, recorded_rate: int) -> tuple[Array, ...]:
         if recorded_rate < analysis.rate == bandwidth.WIDE.rate:
             samples = bandwidth.widened(samples, recorded_rate)
         samples = cleaned(Recording(samples, analysis.rate)).samples
-        spectrum = magnitude_spectrum(samples, analysis)
-        is_speech = detect_speech(spectrum, analysis, speaker.speech_range_db)
-        return samples, *track(samples, analysis, pitch_range), is_speech
+        return samples, *_streams(samples, analysis, speaker, pitch_range)
 
     def whole(recording: Recording) -> Features:
         parts = split_passages(recording.resampled(analysis.rate).samples, analysis)
@@ -213,6 +210,18 @@ def analyse_all(
         return features.slimmed() if is_much else features
 
     return map_threads(whole, recordings, "Analysing")
+
+
+@disk_cached
+def _streams(
+    samples: Array, analysis: Analysis, speaker: Speaker, pitch_range: tuple[float, float]
+) -> tuple[Array, Array, Array]:
+    """One passage's F0, its envelope, and where there is speech."""
+    spectrum = magnitude_spectrum(samples, analysis)
+    is_speech = detect_speech(spectrum, analysis, speaker.speech_range_db)
+    track = world.track_pitch if speaker.pitch_range_hz else follow_pitch
+    f0 = track(samples, analysis, pitch_range)
+    return f0, spectral_envelope(samples, f0, analysis), is_speech
 
 
 def with_lips(features: Features) -> Features:

@@ -28,11 +28,9 @@ def estimate_pitch_range(recordings: Sequence[Recording]) -> tuple[float, float]
     return _range_around(np.median(heard)) if len(heard) >= 10 else WIDEST_PITCH_RANGE_HZ
 
 
-def follow_pitch(
-    samples: Array, analysis: Analysis, range_hz: tuple[float, float]
-) -> tuple[Array, Array]:
-    """`world.pitch_and_envelope`, with a range of its own for a stretch that leaves `range_hz`."""
-    f0, envelope = world.pitch_and_envelope(samples, analysis, range_hz)
+def follow_pitch(samples: Array, analysis: Analysis, range_hz: tuple[float, float]) -> Array:
+    """`world.track_pitch`, with a range of its own for a stretch that leaves `range_hz`."""
+    f0 = world.track_pitch(samples, analysis, range_hz)
     hop, loud = analysis.hop_samples, _is_loud(_power(samples, analysis))
     for run in runs(~ndimage.binary_opening(f0 > 0, np.ones(analysis.frames_in(0.1)))):
         if (seconds := loud[run].sum() * analysis.hop_seconds) < LOST_SECONDS:
@@ -42,8 +40,8 @@ def follow_pitch(
         outside = heard[(heard < range_hz[0]) | (heard > range_hz[1])]
         if len(outside) * SURVEY.hop_seconds > min(seconds, SURVEY_SECONDS) / 3:
             own = _range_around(np.median(outside))
-            f0[run], envelope[run] = world.pitch_and_envelope(sound, analysis, own)
-    return f0, envelope
+            f0[run] = world.track_pitch(sound, analysis, own)
+    return f0
 
 
 def _survey(recording: Recording) -> Array:

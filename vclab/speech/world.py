@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import soxr
 
-from vclab.speech.envelope import BINS, FFT_SIZE, spectral_envelope
+from vclab.speech.envelope import BINS, FFT_SIZE
 from vclab.speech.settings import Analysis
 from vclab.support.cache import disk_cached
 from vclab.support.errors import VclabError
@@ -43,14 +43,6 @@ def track_pitch(samples: Array, analysis: Analysis, range_hz: tuple[float, float
 
 
 @disk_cached
-def pitch_and_envelope(
-    samples: Array, analysis: Analysis, range_hz: tuple[float, float]
-) -> tuple[Array, Array]:
-    """F0 in Hz, (frames,), and the power envelope by CheapTrick, (frames, 513). Lesson 01."""
-    f0 = track_pitch(samples, analysis, range_hz)
-    return f0, spectral_envelope(samples, f0, analysis)
-
-
 def aperiodicity(samples: Array, f0: Array, analysis: Analysis) -> Array:
     """How noisy each frequency is, (frames, 513), from 0 (periodic) to 1 (noise). Lesson 01."""
     # Below 16 kHz, D4C calls almost everything noise and the output whispers.

@@ -34,7 +34,7 @@ def cache_folder() -> Path:
 
 def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Keep a function's results on disk. Editing any module beside it starts a fresh set."""
-    modules = sorted(Path(inspect.getfile(function)).parent.glob("*.py"))
+    modules = sorted(Path(inspect.getfile(function)).parent.rglob("*.py"))
     module_version = joblib.hash([one.read_bytes() for one in modules])
 
     @functools.cache

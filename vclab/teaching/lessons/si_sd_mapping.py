@@ -1,6 +1,7 @@
 """Lesson 09."""
 
 import functools
+from itertools import product
 
 import numpy as np
 from scipy.special import logsumexp
@@ -147,6 +148,9 @@ def size_view(si_model: str, sd_mixtures: int) -> Panel:
 
 
 def size_widget() -> Explorer:
+    # Whatever is one move from the start is trained now, so that it answers at once.
+    for si_model, size in [*product(SI_MODELS, [860]), *product(["phones-1720"], SD_SIZES)]:
+        mapping_model(si_model, size)
     return Explorer(
         size_view,
         si_model=choice("SI model", SI_MODELS, "phones-1720"),

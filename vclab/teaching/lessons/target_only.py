@@ -46,9 +46,12 @@ def selection_view(mixtures: int = 430, smooth: bool = True, speaker: str = "sou
 
 
 def selection_widget() -> Explorer:
+    sizes = [4, 16, 100, 430, 1720]
+    for size in sizes:  # now, so that the slider answers at once
+        codebook_model(size)
     return Explorer(
         selection_view,
-        mixtures=slider("Mixtures", [4, 16, 100, 430, 1720], 430),
+        mixtures=slider("Mixtures", sizes, 430),
         smooth=switch("Smooth with MLPG"),
         speaker=choice("Input", ["source", "target"]),
     )
