@@ -13,7 +13,7 @@ import soundfile
 import vclab
 from vclab.corpora import Corpus
 from vclab.experiments import Comparison
-from vclab.experiments.claims import markdown
+from vclab.experiments.tables import markdown
 from vclab.experiments.trials import named_corpora
 
 BOTH_WAYS = ["arctic:bdl-slt", "arctic:slt-bdl"]

@@ -1,6 +1,6 @@
 """Train vclab/speech/denoiser.npz on the LibriSpeech speakers (CC BY 4.0). Needs the neural extra.
 
-It takes half an hour on one core that has bfloat16. All of its noise is made here,
+It takes about 40 minutes on one core that has bfloat16. All of its noise is made here,
 so the recorded noises stay unheard, and fit for testing.
 """
 

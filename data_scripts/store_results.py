@@ -9,8 +9,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from vclab.experiments.claims import markdown
 from vclab.experiments.reproduce import STORED, stored_results, verdicts
+from vclab.experiments.tables import markdown
 
 MANUAL = Path(__file__).parents[1] / "docs" / "reproductions.md"
 

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -100,6 +101,36 @@ def test_a_rerun_reuses_cells_until_the_code_or_the_sounds_change(folders, tmp_p
     assert run()[1] != first[1]
     file.write_text(OWN_FILE)
     assert run()[1] == first[1]
+
+
+def test_a_rerun_with_less_training_speech_reuses_nothing(sentences, tmp_path):
+    whole = replace(
+        sentences, source_train=sentences.source_train[:8], development=sentences.development[:1]
+    )
+    more, less = (
+        vclab.compare(
+            ["joint-gmm:paper,mixtures=1"],
+            corpus=replace(whole, target_train=whole.target_train[:count]),
+            judges=False,
+            output=tmp_path,
+        ).scores.mcd_db[1]
+        for count in (8, 5)
+    )
+    assert more != less
+
+
+def test_lips_are_switched_as_any_setting_is():
+    assert not any(entrants_of([f"nmf:lips={no}"])[1].lips for no in ("off", "false", "0", "no"))
+    with pytest.raises(VclabError, match="lips should be a valid boolean"):
+        entrants_of(["nmf:lips=flase"])
+
+
+def test_a_listening_test_takes_its_sentences_from_one_condition(folders):
+    result = vclab.compare([Linear], **folders, hold_out=2, noise=["clean", "white"], judges=False)
+    tests = [result.listening_test(condition=one) for one in (None, "white-5dB")]
+    assert [one.key.sentence.nunique() for one in tests] == [2, 2]
+    with pytest.raises(VclabError, match="only clean, white-5dB"):
+        result.listening_test(condition="pink")
 
 
 def test_the_command_takes_a_class_from_a_file_and_noise(folders, tmp_path):

@@ -12,8 +12,9 @@ from vclab import VclabError, reproduce
 from vclab.corpora import Utterance, noise_file
 from vclab.evaluation import frame_distortion
 from vclab.experiments import nmf_cells, nmf_report, select, stored_results, verdicts
-from vclab.experiments.claims import markdown, means
+from vclab.experiments.claims import means
 from vclab.experiments.reproduce import REPORTS
+from vclab.experiments.tables import markdown
 from vclab.experiments.trials import own_corpus, split_up
 from vclab.speech import Segment, add_noise, save_recording
 

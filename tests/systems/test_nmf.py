@@ -93,9 +93,18 @@ def test_a_large_dictionary_is_thinned_and_says_so(digits, caplog):
 
 
 def test_focus_helps_on_clean_speech_and_stays_out_of_noise(sentences, pair):
-    model = vclab.train("nmf", corpus=sentences, lips=False)
+    model = vclab.train("nmf", corpus=sentences, lips=False, exemplar_share=0)
     wide = model.adjusted(focus_when_clean=False, source_detail=0)
     source, target = pair
     assert mcd(model.map(source).features, target) < mcd(wide.map(source).features, target) - 0.2
     noisy = analyse(add_noise(source.recording, snr_db=5))
     assert mcd(model.map(noisy).features, wide.map(noisy).features) < 0.01
+
+
+def test_the_pull_to_real_frames_sharpens_clean_speech_and_stays_out_of_noise(sentences, pair):
+    model = vclab.train("nmf", corpus=sentences, lips=False)
+    both, source = (model.adjusted(exemplar_share=0), model.adjusted(exemplar_share=1)), pair[0]
+    mixed, pulled = (one.map(source).features.timbre[source.is_speech] for one in both)
+    assert np.median(pulled.var(axis=0) / mixed.var(axis=0)) > 1.1
+    noisy = analyse(add_noise(source.recording, snr_db=0))
+    np.testing.assert_array_equal(*(one.map(noisy).features.envelope for one in both))

@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 from data_scripts.store_outputs import run
-from vclab.teaching.assignments import checks, expect
-from vclab.teaching.assignments.checks import NotYet, prepare_tests
+from vclab.teaching.assignments import expect, guards
+from vclab.teaching.assignments.checks import prepare_tests
+from vclab.teaching.assignments.guards import NotYet
 from vclab.teaching.assignments.submissions import Submission
 from vclab.teaching.assignments.versions import find_source
 
@@ -220,7 +221,7 @@ def test_printing_and_pythons_own_library_are_allowed(capsys):
     ],
 )
 def test_a_check_says_what_is_wrong(body, message, monkeypatch):
-    monkeypatch.setattr(checks, "STEP_SECONDS", 0.3)
+    monkeypatch.setattr(guards, "STEP_SECONDS", 0.3)
     with pytest.raises(NotYet, match=message):
         expect(defined([f"def step(x):\n    {body}"])["step"], np.ones(2), gives=[2, 2])
 
@@ -303,7 +304,7 @@ def test_the_projects_first_entry_beats_the_unconverted_speech(monkeypatch):
 
 
 def test_an_endless_step_is_stopped_in_a_job_that_ignores_interrupts(monkeypatch):
-    monkeypatch.setattr(checks, "STEP_SECONDS", 0.3)
+    monkeypatch.setattr(guards, "STEP_SECONDS", 0.3)
     step = defined(["def step(x):\n    for _ in range(10**9): pass"])["step"]
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:

@@ -50,7 +50,7 @@ def compare(
     ] = None,
     split: Annotated[str, Option(help="Of a corpus: development or test.")] = "development",
     hold_out: Annotated[
-        int | None, Option(metavar="N", help="Sentences to score. Default: 10.")
+        int | None, Option(metavar="N", help="Sentences to score. Default: the split, or up to 10.")
     ] = None,
     folds: Annotated[int | None, Option(metavar="N", help="Cross-validate instead.")] = None,
     seed: Annotated[int, Option(help="Chooses the sentences and the noise.")] = 0,

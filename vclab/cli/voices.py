@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from vclab.cli.options import Changes, Lips, MouthBox, Overwrite, PitchRange, SpeechRange, parsed
 from vclab.support.errors import VclabError
+from vclab.support.files import write_file
 
 app = typer.Typer()
 
@@ -30,7 +31,6 @@ def check(
     from vclab.evaluation.checkup import check_folders
     from vclab.speech.recording import Box
     from vclab.speech.settings import Speaker
-    from vclab.support.files import atomic_write
 
     if sheet and sheet.suffix.lower() != ".png":
         raise VclabError(f"{sheet}: --sheet takes a name that ends in .png.")
@@ -41,8 +41,7 @@ def check(
     print(checkup)
     if picture := checkup.contact_sheet:
         sheet = sheet or Path(tempfile.mkdtemp(prefix="vclab-")) / "mouths.png"
-        with atomic_write(sheet, overwrite=overwrite) as scratch:
-            scratch.write_bytes(picture.png)
+        write_file(sheet, picture.png, overwrite=overwrite)
         print(f"Look at the mouth crops in {sheet}")
     raise typer.Exit(int(bool(checkup.problems)))
 

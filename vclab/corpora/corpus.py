@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vclab.speech.files.media import load_recording
-from vclab.speech.recording import Box, Recording, Segment
+from vclab.speech.recording import Recording, Segment
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Utterance:
         """The file's name, with any byte that is not UTF-8 written out, so that it prints."""
         return os.fsencode(self.path.name).decode("utf-8", "backslashreplace")
 
-    def load(self, mouth_box: Box | None = None) -> Recording:
-        recording = load_recording(self.path, mouth_box=mouth_box)
+    def load(self) -> Recording:
+        recording = load_recording(self.path)
         return replace(
             recording, name=self.name, text=self.text, words=self.words, phones=self.phones
         )

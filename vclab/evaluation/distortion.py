@@ -42,20 +42,25 @@ def mcd(converted: Features, target: Features, *, aligned_by: Features | None = 
     """
     if converted.analysis.rate != target.analysis.rate:
         raise VclabError("MCD needs both recordings analysed at one sample rate.")
-    rows, columns = paired_frames(aligned_by or converted, target)
+    return mean_distortion(converted, target, paired_frames(aligned_by or converted, target))
+
+
+def mean_distortion(converted: Features, target: Features, alignment: tuple[Array, Array]) -> float:
+    """MCD in dB over frames that have been paired already."""
+    rows, columns = alignment
     distortion = frame_distortion(converted.mel_cepstrum[rows], target.mel_cepstrum[columns])
     return float(distortion.mean())
 
 
 def recording_mcd(converted: Recording, target: Recording) -> float:
     """`mcd` of two recordings, over the band that both of them have."""
-    analysis = Analysis(rate=shared_rate(converted, target))
+    analysis = Analysis(rate=shared_rate(converted.rate, target.rate))
     return mcd(*(without_band_edge(analyse(one, analysis)) for one in (converted, target)))
 
 
-def shared_rate(*recordings: Recording) -> int:
-    """The highest analysis rate that all these recordings can fill, in Hz."""
-    return 16000 if min(one.rate for one in recordings) >= 16000 else 8000
+def shared_rate(*rates: int) -> int:
+    """The highest analysis rate that recordings of all these rates can fill, in Hz."""
+    return 16000 if min(rates, default=16000) >= 16000 else 8000
 
 
 def without_band_edge(features: Features) -> Features:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vclab.evaluation.distortion import frame_distortion
+from vclab.evaluation.distortion import frame_distortion, mean_distortion
 from vclab.speech.features import Features
 from vclab.speech.phones import SILENCE
 from vclab.support.types import Array
@@ -16,11 +16,10 @@ def frame_phones(features: Features) -> Array:
     return np.array(PHONES)[frame_contexts(features)[:, 1]]
 
 
-def mean_distortion(converted: Features, target: Features, alignment: Alignment) -> float:
-    """MCD in dB over frames that have been paired already."""
-    rows, columns = alignment
-    distortion = frame_distortion(converted.mel_cepstrum[rows], target.mel_cepstrum[columns])
-    return float(distortion.mean())
+def phone_accuracy(heard: Array, speech: Features) -> float:
+    """The percentage of spoken frames whose phone is the one `heard`, (frames,)."""
+    said = frame_phones(speech)
+    return 100 * float((heard == said)[said != SILENCE].mean())
 
 
 def distortion_ratios(

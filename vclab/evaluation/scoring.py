@@ -27,7 +27,11 @@ def score_files(converted: Path, target: Path) -> dict[str, float]:
 
     def score(pair: tuple[Path, Path]) -> tuple[str, float, int]:
         recordings = [Utterance(path).load() for path in pair]
-        return recordings[0].name, recording_mcd(*recordings), shared_rate(*recordings)
+        return (
+            recordings[0].name,
+            recording_mcd(*recordings),
+            shared_rate(*(one.rate for one in recordings)),
+        )
 
     scores = keep_usable(score, pairs, "Scoring")
     if narrow := [name for name, _, rate in scores if rate == 8000]:

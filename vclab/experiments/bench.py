@@ -9,6 +9,7 @@ from typing import Any
 import joblib
 
 from vclab.corpora.corpus import Corpus
+from vclab.evaluation.distortion import shared_rate
 from vclab.experiments.comparison import Comparison
 from vclab.experiments.conditions import CLEAN, conditions_of
 from vclab.experiments.entrants import Entrant, as_folder_name, entrants_of, held_out_as
@@ -73,11 +74,12 @@ def compare(
     cells = {}
     for trial in trials:
         said, held_out = trial.training, [one for pair in trial.held_out for one in pair if one]
-        data = fingerprint([*said.source_train, *said.target_only_train, *held_out])
+        roles = said.source_train, said.target_train, said.target_only_train, trial.word_tokens
+        data = [fingerprint(files) for files in (*roles, held_out)]
         for entrant in entrants:
             place = Path(entrant.label, as_folder_name(said.name) if len(corpora) > 1 else "")
             who = repr(entrant), entrant.files and fingerprint(entrant.files), said.name, str(place)
-            key = joblib.hash((who, data, len(held_out), conditions, seed, analysis, judges))
+            key = joblib.hash((who, data, conditions, seed, analysis, judges))
             cells[key] = Heat(entrant, Scorer(trial, analysis, judges), conditions, seed, place)
     scores, notes = run_cells(cells, cell_folder, folder / "audio", scheduler)
     comparison = Comparison(scores, folder, [*remarks, *notes])
@@ -111,4 +113,4 @@ def _shared_band(entrants: Sequence[Entrant], trials: Sequence[Trial]) -> Analys
     files += [file for trial in trials for pair in trial.held_out[:3] for file in pair if file]
     rates, _ = attempt_all(lambda file: file.load().rate, files)
     rates += [one.preset.analysis.rate for one in entrants if one.preset]
-    return Analysis(rate=16000 if min(rates, default=16000) >= 16000 else 8000)
+    return Analysis(rate=shared_rate(*rates))

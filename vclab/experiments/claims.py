@@ -1,6 +1,5 @@
 """A paper's claims, each judged by a rule and not by eye. Lesson 06."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,16 +9,6 @@ import pandas as pd
 from vclab.evaluation.intervals import estimate
 
 LEAST_SENTENCES = 8  # fewer say too little about their own spread
-HEADINGS = {
-    "mcd_db": "MCD (dB)",
-    "realigned_mcd_db": "MCD, own DTW (dB)",
-    "vowel_mcdr": "Vowels' MCDR",
-    "consonant_mcdr": "Consonants' MCDR",
-    "wer_percent": "Word errors (%)",
-    "phone_accuracy_percent": "Right phones (%)",
-    "jump_db": "Jump per frame (dB)",
-    "f0_error_cents": "F0 error (cents)",
-}
 NEEDS = dict.fromkeys(["wer_percent", "similarity"], "the judges")
 NEEDS |= dict.fromkeys(["phone_accuracy_percent", "vowel_mcdr", "consonant_mcdr"], "transcripts")
 
@@ -86,19 +75,3 @@ def means(rows: pd.DataFrame, by: str | list[str], *measures: str) -> pd.DataFra
         groups = rows.assign(errors=rows.wer_percent * rows.words).groupby(by)
         table["wer_percent"] = groups.errors.mean() / groups.words.mean()
     return table
-
-
-def heading(column: str) -> str:
-    """A column's name, in words."""
-    return HEADINGS.get(column, column.replace("_", " ").capitalize())
-
-
-def as_text(value: object) -> str:
-    """Markdown that shows a name just as it is."""
-    return re.sub(r"([|<\\]|(?<=\])\()", r"\\\1", str(value))
-
-
-def markdown(table: pd.DataFrame) -> str:
-    """A table as Markdown, without its index."""
-    rows = [table.columns, ["---"] * len(table.columns), *table.to_numpy()]
-    return "\n".join(f"| {' | '.join(map(as_text, row))} |" for row in rows)

@@ -15,12 +15,12 @@ from vclab.evaluation.distortion import RECIPE
 from vclab.evaluation.intervals import Estimate, estimate
 from vclab.evaluation.judges import JUDGES
 from vclab.evaluation.listening.design import ListeningTest, Sentence, design_test
-from vclab.experiments.claims import markdown
 from vclab.experiments.entrants import TARGET, UNCONVERTED
+from vclab.experiments.tables import as_csv, markdown
 from vclab.speech.files.media import load_recording
 from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
-from vclab.support.files import atomic_write
+from vclab.support.files import write_file
 
 MEASURES = {  # column → heading and decimals
     "mcd_db": ("MCD (dB)", 2),
@@ -117,21 +117,32 @@ class Comparison:
 
     def sound(self, system: str, number: int = 0, condition: str | None = None) -> Recording:
         """A system's WAV file of the nth held-out sentence."""
-        rows = self.scores[self.scores.condition == (condition or self.scores.condition.iloc[0])]
+        rows = self._heard_in(condition)
         return load_recording(self.folder / rows[rows.system == system].audio.iloc[number])
 
     def listening_test(
-        self, sentences: int = 10, questions: Sequence[str] = ("naturalness", "similarity")
+        self,
+        sentences: int = 10,
+        questions: Sequence[str] = ("naturalness", "similarity"),
+        condition: str | None = None,
     ) -> ListeningTest:
-        """A blind test of these very sounds. Lesson 11 says how to give it."""
+        """A blind test of one condition's sounds. Lesson 11 says how to give it."""
         if self.scores.pair.nunique() > 1:
             raise VclabError("A listening test has one target voice. Compare one pair for it.")
-        paths = self.scores.pivot(index=SOUND, columns="system", values="audio").dropna()
+        paths = (
+            self._heard_in(condition).pivot(index=SOUND, columns="system", values="audio").dropna()
+        )
         trials = []
         for _, row in paths.head(sentences).iterrows():
             sounds = {system: load_recording(self.folder / path) for system, path in row.items()}
             trials.append(Sentence(sounds.pop(UNCONVERTED), sounds.pop(TARGET), sounds))
         return design_test(trials, questions)
+
+    def _heard_in(self, condition: str | None) -> pd.DataFrame:
+        known = self.scores.condition.unique()
+        if condition and condition not in known:
+            raise VclabError(f"There is no condition {condition!r}, only {', '.join(known)}.")
+        return self.scores[self.scores.condition == (condition or known[0])]
 
     @property
     def failures(self) -> list[str]:
@@ -156,17 +167,14 @@ class Comparison:
 
     def write(self) -> None:
         """scores.csv, the table as Markdown and LaTeX, and the page."""
-        # A spreadsheet would take a name such as =1+1 for a formula.
-        safe = self.scores.replace(r"^([=+@-])", r"'\1", regex=True)
         texts = {
-            "scores.csv": safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"),
+            "scores.csv": as_csv(self.scores, digits=6),
             "table.md": "\n\n".join([markdown(self.table()), *self.notes]) + "\n",
             "table.tex": self.table().to_latex(index=False, escape=True),
             "report.html": PAGE.format("compare", f"<h1>Comparison</h1>{self._repr_html_()}"),
         }
         for name, text in texts.items():
-            with atomic_write(self.folder / name, overwrite=True) as scratch:
-                scratch.write_text(text, "utf-8", "replace")
+            write_file(self.folder / name, text, overwrite=True)
 
     def __repr__(self) -> str:
         return "\n".join([self.table().to_string(index=False), *self.notes])

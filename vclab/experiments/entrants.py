@@ -12,6 +12,7 @@ from vclab.corpora.corpus import Corpus, Utterance
 from vclab.corpora.folder import read_folder
 from vclab.speech.pairing import sentence_keys
 from vclab.support.errors import VclabError
+from vclab.support.settings import checked, declared
 from vclab.systems.naming import named_system
 from vclab.systems.presets import PRESETS, Preset, find_preset
 
@@ -81,7 +82,7 @@ def _entrant(label: str, system: Any) -> Entrant:
     else:
         version = uuid.uuid4().hex  # a class may lean on anything in its notebook
     changes = [value if name == "preset" else f"{name}={value}" for name, value in settings.items()]
-    lips = str(settings.pop("lips", True)).lower() not in ("false", "0", "no")
+    lips = checked(declared(Entrant)["lips"], settings.pop("lips", True))
     preset = find_preset(system, settings.pop("preset", "best")).changed(**settings)
     name = as_folder_name(label or "-".join([preset.method, *changes]))
     return Entrant(name, preset, lips, version=version)

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from vclab.evaluation import measures
-from vclab.evaluation.distortion import without_band_edge
+from vclab.evaluation.distortion import mean_distortion, without_band_edge
 from vclab.experiments.entrants import as_folder_name
+from vclab.experiments.mapping_report import MAPPING, OTHER_READING, TARGET_ONLY
 from vclab.experiments.runner import Outcome
 from vclab.experiments.scorer import Scorer, as_written
 from vclab.experiments.study import HeldOut, Study, held_out
 from vclab.experiments.trials import Trial, split_up
 from vclab.speech.features import Features
 from vclab.speech.labelling import with_phone_times
-from vclab.speech.phones import SILENCE
 from vclab.support.types import Array
 from vclab.systems.codebook import observations
 from vclab.systems.model import Model
@@ -29,8 +29,8 @@ from vclab.systems.training import fit, read_speech
 from vclab.systems.training_speech import TrainingSpeech
 
 CORPORA = ("arctic:bdl-slt", "arctic:slt-bdl")
-METHODS = MAPPING, TARGET_ONLY = "model-mapping", "target-gmm"
-OTHER_READING, UNCONVERTED = "mapping-own-variance", "no-conversion"
+METHODS = MAPPING, TARGET_ONLY
+UNCONVERTED = "no-conversion"
 ABLATIONS = ("no-si-model", "no-shift", "no-smoothing")
 CHANGES: dict[str, dict[str, Any]] = {
     OTHER_READING: {"spread": "mixture"},  # of Eq. 14
@@ -81,9 +81,8 @@ def run(
         row = labels | {"utterance": sentence.source.path.stem}
         row |= _measured(scorer, sentence, converted)
         if found and source.recording.phones:
-            said = measures.frame_phones(source)
             heard = found.details["phones"] if phones is None else phones[found.details["mixtures"]]
-            row["phone_accuracy_percent"] = 100 * (heard == said)[said != SILENCE].mean()
+            row["phone_accuracy_percent"] = measures.phone_accuracy(heard, source)
         if judged is None or number < judged:
             sound = sentence.source.load()
             if model:
@@ -101,7 +100,7 @@ def _measured(scorer: Scorer, sentence: HeldOut, converted: Features) -> dict[st
     converted = without_band_edge(converted)
     wanted, frames = scorer.reference(converted, sentence.target)
     return {
-        "mcd_db": measures.mean_distortion(converted, wanted, frames),
+        "mcd_db": mean_distortion(converted, wanted, frames),
         "jump_db": measures.jump_db(converted),
         "variance_ratio": measures.variance_ratio(converted, wanted),
         "f0_error_cents": measures.f0_error_cents(converted, wanted, frames),

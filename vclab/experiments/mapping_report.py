@@ -3,7 +3,8 @@
 import pandas as pd
 
 from vclab.display.style import BLUE, GREEN, ORANGE, Picture, new_figure
-from vclab.experiments.claims import Claim, heading, means, per_sentence, select
+from vclab.experiments.claims import Claim, means, per_sentence, select
+from vclab.experiments.tables import heading
 
 MAPPING, TARGET_ONLY, OTHER_READING = "model-mapping", "target-gmm", "mapping-own-variance"
 CURVES = {TARGET_ONLY: (ORANGE, "s--"), MAPPING: (BLUE, "o-"), OTHER_READING: (GREEN, "^:")}

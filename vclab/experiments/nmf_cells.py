@@ -14,8 +14,9 @@ from scipy import sparse
 from vclab.corpora.catalogue import NOISE_FILES
 from vclab.corpora.speakers import with_lips_if_filmed
 from vclab.evaluation import measures
-from vclab.evaluation.distortion import without_band_edge
+from vclab.evaluation.distortion import mean_distortion, without_band_edge
 from vclab.experiments.conditions import Condition, conditions_of
+from vclab.experiments.nmf_report import AUDIO, LIPS
 from vclab.experiments.runner import Outcome
 from vclab.experiments.scorer import Scorer, as_written
 from vclab.experiments.study import HeldOut, Study, held_out
@@ -24,15 +25,13 @@ from vclab.speech.features import Features, analyse
 from vclab.speech.noise import speech_span
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
-from vclab.systems.exemplars import sparse_activity
 from vclab.systems.model import Model
-from vclab.systems.papers.nmf import NOISE_EXEMPLARS, margins, rebuild
+from vclab.systems.papers.nmf import NOISE_EXEMPLARS, explain, margins, rebuild
 from vclab.systems.rendering import render
 from vclab.systems.training import fit, read_speech, training_split
 
 CORPORA = ("grid:s1-s4", "grid:s2-s4", "grid:s3-s4", "grid:s5-s4")
 METHODS = ("nmf", "joint-gmm")
-AUDIO, LIPS = "audio-nmf", "multimodal-nmf"
 CONTROLS = ("borrowed-lips", "reversed-lips", "frozen-lips")
 BETAS, LOUD_BETAS, PAPER_BETA = (0.25, 0.5, 1, 2, 5, 7, 10), (0.25, 0.5, 1, 2, 5), 5
 LOUD, MIDDLE, MILD = (Condition("white", "white", snr_db) for snr_db in (0.0, 10.0, 20.0))
@@ -133,10 +132,10 @@ class Fold:
             shape, sound = replace(without_band_edge(converted), is_speech=clean.is_speech), None
             row = {"system": system, "noise": condition.label, "snr_db": condition.snr_db}
             row |= {"beta": beta, "seed": seed, "frame_step": step}
-            row["mcd_db"] = measures.mean_distortion(shape, wanted, pairs)
+            row["mcd_db"] = mean_distortion(shape, wanted, pairs)
             if step == 1:
                 own_pairs = self.scorer.reference(shape, sentence.target)[1]
-                row["realigned_mcd_db"] = measures.mean_distortion(shape, wanted, own_pairs)
+                row["realigned_mcd_db"] = mean_distortion(shape, wanted, own_pairs)
             if clean.recording.phones:
                 row["vowel_mcdr"], row["consonant_mcdr"] = measures.distortion_ratios(
                     without_band_edge(noisy), shape, wanted, pairs, measures.frame_phones(clean)
@@ -172,11 +171,10 @@ def converted_at(rows: Array, model: Model, source: Features) -> Features:
     system: Any = model.system
     given = model.preset.settings
     frames, speech = system.joint_problem(source, given["audio_weight"], given["lip_weight"])
-    noise = frames[margins(source, NOISE_EXEMPLARS * given["use_noise_dictionary"])]
-    penalties = np.repeat([given["sparsity"], 0], [len(speech), len(noise)])
-    activity = sparse_activity(frames[rows], np.vstack([speech, noise]), penalties, given["solver"])
+    noise_frames = margins(source, NOISE_EXEMPLARS * given["use_noise_dictionary"])
+    found = explain(frames, speech, noise_frames, given["sparsity"], given["solver"], rows)
     in_place = sparse.eye_array(len(source), dtype=np.float32, format="csc")[:, rows]
-    return rebuild(source, in_place @ activity[:, : len(speech)], system.target)
+    return rebuild(source, in_place @ found["activity"], system.target)
 
 
 def false_lips(control: str, clip: Features, others: list[Features]) -> Array:

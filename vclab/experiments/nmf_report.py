@@ -26,9 +26,9 @@ def tested(results: pd.DataFrame, speaker: str | None = None) -> pd.DataFrame:
     return select(pd.concat([rows, chosen.assign(system=CHOSEN)]), split="test")
 
 
-def chosen_beta(results: pd.DataFrame, **condition: Any) -> float:
+def chosen_beta(results: pd.DataFrame) -> float:
     """The β of the middle sentence, where each has the one that is best on the other folds."""
-    return select(tested(results), system=CHOSEN, **condition).beta.quantile(0.5, "lower")
+    return select(tested(results), system=CHOSEN).beta.quantile(0.5, "lower")
 
 
 def claims(results: pd.DataFrame) -> dict[str, list[Claim]]:

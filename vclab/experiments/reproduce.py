@@ -13,13 +13,14 @@ import pandas as pd
 
 from vclab.evaluation.distortion import RECIPE
 from vclab.experiments import mapping_cells, mapping_report, nmf_cells, nmf_report
-from vclab.experiments.claims import as_text, heading, markdown, verdict_table
+from vclab.experiments.claims import verdict_table
 from vclab.experiments.runner import claim_folder, fingerprint, run_cells, versions
 from vclab.experiments.study import Study
+from vclab.experiments.tables import as_csv, as_text, heading, markdown
 from vclab.experiments.trials import Folder, named_corpora, own_corpus
 from vclab.support.errors import VclabError
 from vclab.support.extras import has_extra, install_hint
-from vclab.support.files import atomic_write
+from vclab.support.files import write_file
 from vclab.support.types import AnyPath
 from vclab.systems.presets import find_preset
 
@@ -79,15 +80,13 @@ def reproduce(
     run |= {"seconds": round(time.perf_counter() - start), "fingerprint": context}
     run["seeds"] = "0 for folds and training; noise seeds are in results.csv"
     run["versions"] = versions() | {"python": platform.python_version()}
-    safe = results.replace(r"^([=+@-])", r"'\1", regex=True)  # or a spreadsheet would run a name
     contents = {
-        "results.csv": safe.to_csv(index=False, float_format="%.5g", lineterminator="\n"),
+        "results.csv": as_csv(results, digits=5),
         "report.md": report(paper, results, differences, notes),
         "run.json": json.dumps(run, indent=2) + "\n",
     } | {f"{name}.png": draw(results).png for name, draw in REPORTS[paper].FIGURES.items()}
     for name, data in contents.items():
-        with atomic_write(folder / name, overwrite=True) as scratch:
-            scratch.write_bytes(data.encode("utf-8", "replace") if isinstance(data, str) else data)
+        write_file(folder / name, data, overwrite=True)
     return results
 
 

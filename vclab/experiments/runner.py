@@ -22,7 +22,7 @@ from vclab.speech.files.media import save_recording
 from vclab.speech.recording import Recording
 from vclab.support.errors import VclabError
 from vclab.support.extras import require_extra
-from vclab.support.files import atomic_write
+from vclab.support.files import write_file
 from vclab.support.parallel import progress, worker_processes
 
 PACKAGE = Path(__file__).parents[1]
@@ -63,8 +63,11 @@ def claim_folder(folder: Path, experiment: str, outputs: Sequence[str]) -> Path:
     cell_folder = folder / "cells" / experiment
     if not cell_folder.exists() and any((folder / name).exists() for name in outputs):
         raise VclabError(f"{folder}: holds other results. Choose another folder.")
-    with atomic_write(cell_folder / "about.txt", overwrite=True) as scratch:
-        scratch.write_text("Finished cells. Delete the .json files to run them all again.\n")
+    write_file(
+        cell_folder / "about.txt",
+        "Finished cells. Delete the .json files to run them all again.\n",
+        overwrite=True,
+    )
     return cell_folder
 
 
@@ -92,8 +95,7 @@ def run_cells(
                     "notes": outcome.failures + notices,
                 }
                 if not outcome.failures:
-                    with atomic_write(cell_folder / f"{key}.json", overwrite=True) as scratch:
-                        scratch.write_text(json.dumps(done[key]), "utf-8")
+                    write_file(cell_folder / f"{key}.json", json.dumps(done[key]), overwrite=True)
     notes = [*dict.fromkeys(note for one in done.values() for note in one["notes"])]
     if not (rows := [row for one in done.values() for row in one["rows"]]):
         raise VclabError(f"Nothing could be scored. {' '.join(notes[:1])}")

@@ -10,7 +10,7 @@ import numpy as np
 
 from vclab.corpora.corpus import Utterance
 from vclab.evaluation import judges, measures
-from vclab.evaluation.distortion import paired_frames, without_band_edge
+from vclab.evaluation.distortion import mean_distortion, paired_frames, without_band_edge
 from vclab.evaluation.words import count_errors, grid_errors
 from vclab.experiments.trials import Trial
 from vclab.speech.features import Features, analyse
@@ -41,7 +41,7 @@ class Scorer:
             # Words are paired by the clean source, so that all systems meet the same frames.
             guide = _analysed(source, self.analysis) if self.trial.word_tokens else heard
             wanted, frames = self.reference(guide, target)
-            row["mcd_db"] = measures.mean_distortion(heard, wanted, frames)
+            row["mcd_db"] = mean_distortion(heard, wanted, frames)
             row["pitch_error_cents"] = measures.f0_error_cents(heard, wanted, frames)
             row["voicing_errors_percent"] = 100 * measures.voicing_error(heard, wanted, frames)
         return row | self.judged(sound, source.text or (target.text if target else ""), source)

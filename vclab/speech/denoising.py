@@ -16,7 +16,7 @@ from vclab.speech.settings import Analysis, Speaker
 from vclab.speech.spectrum import magnitude_spectrum, mel_bands, mel_triangles
 
 HEARING = Analysis(hop_seconds=0.01, window_seconds=0.032)
-FIRMNESS = 1.15  # of the mask: hiss that is left in a pause would be converted into an "s"
+FIRMNESS = 1.4  # of the mask: hiss that is left in a pause would be converted into an "s"
 LEAST_GAIN = 0.003
 
 

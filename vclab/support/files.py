@@ -48,6 +48,14 @@ def atomic_write(path: AnyPath, *, overwrite: bool) -> Iterator[Path]:
         raise VclabError(f"{path}: cannot be written ({error.strerror or error}).") from error
 
 
+def write_file(path: AnyPath, content: str | bytes, *, overwrite: bool) -> None:
+    """`atomic_write` of what is at hand already. Text becomes UTF-8."""
+    with atomic_write(path, overwrite=overwrite) as scratch:
+        scratch.write_bytes(
+            content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+        )
+
+
 @functools.cache  # once a folder, or filling a large one would take quadratic time
 def _remove_scraps(folder: Path) -> None:
     """Remove the scratch folders of processes that were killed while they wrote."""

@@ -38,7 +38,7 @@ CONTEXT_NMF = {
     "smoothing_seconds": 0.008,
     "source_detail": 0.2,
     "steady_frames": 4,
-    "global_variance": 1.2,  # a mix of many exemplars is flatter than most
+    "exemplar_share": 0.3,
 }
 
 PRESETS: dict[str, dict[str, tuple[Any, dict[str, Any]]]] = {
@@ -48,10 +48,7 @@ PRESETS: dict[str, dict[str, tuple[Any, dict[str, Any]]]] = {
     },
     "joint-gmm": {
         "paper": (JointGmm, {"rate": 8000}),
-        "best": (
-            EnsembleGmm,
-            NATURAL | ENSEMBLE_GMM,
-        ),
+        "best": (EnsembleGmm, NATURAL | ENSEMBLE_GMM),
     },
     "target-gmm": {
         "paper": (TargetGmm, {"vocoder": "mlsa"}),

@@ -22,7 +22,7 @@ Strength = Annotated[float, Field(ge=0, le=10)]
 
 NOISY_DB, CLEAN_DB = 15, 25
 LOUD_DB, MILD_DB = 5, 20
-RIPPLE_GAIN = 1.5  # the mean of several frames has shallower ripples than any one of them
+RIPPLE_GAIN = 3.0  # the mean of several frames has shallower ripples than any one of them
 MOST_PITCH_STRETCH = 1.25  # so that a level tone is not blown up into a wobble
 
 

@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 from vclab.corpora.catalogue import available_corpus
 from vclab.corpora.corpus import Corpus
-from vclab.evaluation.measures import frame_phones
+from vclab.evaluation.measures import phone_accuracy
 from vclab.speech.features import Features, analyse
 from vclab.speech.labelling import with_phone_times
 from vclab.speech.noise import add_noise
-from vclab.speech.phones import SILENCE
 from vclab.speech.settings import Analysis
 from vclab.support.notices import muted
 from vclab.systems.model import Model
@@ -33,9 +32,13 @@ def describe(*kinds: Kind) -> None:
         print(f"Data: {corpus(kind).description}.")
 
 
-@functools.cache
 def pair(kind: Kind = "sentences", rate: int = 16000, index: int = 0) -> tuple[Features, Features]:
     """A development sentence as the source and the target say it. No model has trained on it."""
+    return _pair(kind, rate, index)
+
+
+@functools.cache
+def _pair(kind: Kind, rate: int, index: int) -> tuple[Features, Features]:
     recordings = [utterance.load() for utterance in corpus(kind).development[index]]
     source, target = with_phone_times([analyse(one, Analysis(rate)) for one in recordings])
     return source, target
@@ -82,6 +85,5 @@ def in_noise(listener: Model, kind: Kind, snr_db: float = 0, index: int = 0) -> 
 
 def phones_heard(speech: Features) -> float:
     """A stand-in for clarity: the percentage of frames whose phone the shipped classifier names."""
-    si, said = load_si_model("classifier-118"), frame_phones(speech)
-    heard = si.unit_phones[si.log_posteriors(speech).argmax(axis=1)]
-    return 100 * float((heard == said)[said != SILENCE].mean())
+    si = load_si_model("classifier-118")
+    return phone_accuracy(si.unit_phones[si.log_posteriors(speech).argmax(axis=1)], speech)

@@ -8,7 +8,7 @@ from vclab.corpora.corpus import Corpus
 from vclab.experiments.bench import compare
 from vclab.experiments.comparison import PAGE
 from vclab.support.extras import has_extra, install_hint
-from vclab.support.files import atomic_write, refuse_existing
+from vclab.support.files import refuse_existing, write_file
 from vclab.systems.presets import PRESETS
 from vclab.teaching import data
 
@@ -42,6 +42,5 @@ def run_demo(folder: Path) -> list[str]:
         comparison = compare(systems, corpus=small, noise=noise, snr_db=0, output=folder / name)
         body += [f"<h2>{heading}</h2>", comparison._repr_html_()]
         said += [f"{heading}: {corpus.description}.", *comparison.failures]
-    with atomic_write(report, overwrite=is_repeat) as scratch:
-        scratch.write_text(PAGE.format("demo", "\n".join(body)), "utf-8")
+    write_file(report, PAGE.format("demo", "\n".join(body)), overwrite=is_repeat)
     return [*said, f"Open {report}"]

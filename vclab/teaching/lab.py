@@ -11,7 +11,7 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from vclab.support.files import atomic_write
+from vclab.support.files import atomic_write, write_file
 from vclab.support.notices import notify
 
 PACKAGE = Path(__file__).parents[1]
@@ -38,8 +38,7 @@ def course_folder(folder: Path | None) -> Path:
         if (current := fingerprint(original)) not in copied:
             copied.append(current)
     if json.dumps(record) != before:
-        with atomic_write(folder / RECORD, overwrite=True) as scratch:
-            scratch.write_text(json.dumps(record), "utf-8")
+        write_file(folder / RECORD, json.dumps(record), overwrite=True)
     return folder
 
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from scipy import ndimage
 
 from vclab.algorithms.alignment import stack_neighbours
+from vclab.algorithms.neighbours import nearest
 from vclab.algorithms.nmf import Activity, Solver, unit_sum
 from vclab.speech import spectrum
 from vclab.speech.features import Features
@@ -18,7 +19,7 @@ from vclab.support.types import Array
 from vclab.systems.exemplars import Exemplars
 from vclab.systems.interface import Converted
 from vclab.systems.papers import nmf as paper
-from vclab.systems.rendering import NOISY_DB, cleanliness
+from vclab.systems.rendering import NOISY_DB, cleanliness, noisiness, restore_variance
 from vclab.systems.training_speech import TrainingSpeech
 
 Step = Annotated[int, Field(ge=0, le=200)]  # in frames
@@ -26,6 +27,7 @@ Step = Annotated[int, Field(ge=0, le=200)]  # in frames
 FOCUS_DECAY = 0.25  # from one audio neighbour to the next, on clean input
 QUIET_DB = (30, 40)  # the SNRs between which λ fades out
 LIP_WEIGHTS = (10, 30), (1.0, 2.0)  # β at two SNRs
+NEIGHBOURS = 12
 VOTES = (0.3, 0.7)  # the share of voiced exemplars needed with, and against, the pitch tracker
 
 
@@ -96,6 +98,7 @@ class ContextNmf:
         audio_decay: Share = 0.65,  # in weight, from one neighbour to the next
         focus_when_clean: bool = True,
         smoothing_seconds: Share = 0.0125,
+        exemplar_share: Share = 0.0,  # how far to pull the mix towards the twins most like it
         exemplar_voicing: bool = False,
         frame_step: FrameStep = 1,  # solve every nth frame
     ) -> Converted[paper.Explanation]:
@@ -129,7 +132,11 @@ class ContextNmf:
             middle = (heard.shape[1] - bands.shape[1]) // 2 + np.arange(bands.shape[1])
             speech = _smoothed(activity @ known[:, middle], width)
             noise = _smoothed(found["noise_activity"] @ heard[noise_frames][:, middle], width)
-            converted = source.with_timbre(_mean(self.target, activity, width))
+            timbre = _mean(self.target, activity, width)
+            if share := exemplar_share * (1 - noisiness(source)):  # a clear wrong sound costs words
+                real = _smoothed(self._twins_like(timbre, source.is_speech, frame_step), width)
+                timbre += share * (real - timbre)
+            converted = source.with_timbre(timbre)
             kept = self._kept_share(source, bands, speech / (speech + noise + 1e-12))
             converted = converted.with_power(source.power * kept)
         else:
@@ -143,6 +150,12 @@ class ContextNmf:
 
     def _lips(self, source: Any) -> Array:
         return source.lips - self.remove_lip_mean * source.lips.mean(axis=0)  # less the lighting
+
+    def _twins_like(self, timbre: Array, is_speech: Array, step: int) -> Array:
+        """For each of (frames, 24), the mean of its nearest twins. A mix of many is flatter."""
+        centre = self.target.mean(axis=0)
+        sharp = restore_variance(timbre, is_speech, self.target.var(axis=0), 1)
+        return nearest(sharp - centre, self.target - centre, NEIGHBOURS, step=step) @ self.target
 
     def _kept_share(self, source: Features, bands: Array, mask: Array) -> Array:
         """How much of each frame's power gets through a Wiener filter, (frames,)."""

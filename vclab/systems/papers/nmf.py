@@ -120,12 +120,17 @@ def margins(source: Features, most: int) -> Array:
 
 
 def explain(
-    frames: Array, speech: Array, noise_frames: Array, sparsity: float, solver: Solver
+    frames: Array,
+    speech: Array,
+    noise_frames: Array,
+    sparsity: float,
+    solver: Solver,
+    rows: Array | slice = slice(None),
 ) -> Explanation:
-    """Eq. 1: each frame as a sum of exemplars. Those of the noise go free of λ."""
+    """Eq. 1: each frame, or some `rows`, as a sum of exemplars. Those of the noise go free of λ."""
     dictionary = np.vstack([speech, frames[noise_frames]])  # Eq. 2
     penalties = np.repeat([sparsity, 0], [len(speech), len(noise_frames)])
-    activity = sparse_activity(frames, dictionary, penalties, solver)  # minimises Eq. 3
+    activity = sparse_activity(frames[rows], dictionary, penalties, solver)  # minimises Eq. 3
     return Explanation(
         activity=activity[:, : len(speech)],
         noise_activity=activity[:, len(speech) :],

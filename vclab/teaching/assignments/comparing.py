@@ -5,7 +5,7 @@ from dataclasses import replace
 from vclab.corpora.corpus import Corpus
 from vclab.experiments.comparison import Comparison
 from vclab.teaching import data
-from vclab.teaching.assignments.checks import NotYet
+from vclab.teaching.assignments.guards import NotYet
 
 # The same for both, and with no polish, so that any difference is the converter's own.
 RENDERING = {

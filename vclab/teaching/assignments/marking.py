@@ -14,7 +14,7 @@ import nbformat
 from tqdm import tqdm
 
 from vclab.support.errors import VclabError
-from vclab.support.files import atomic_write, refuse_existing
+from vclab.support.files import atomic_write, refuse_existing, write_file
 from vclab.teaching.assignments.submissions import Submission
 from vclab.teaching.assignments.versions import Versions, find_source, versions_of
 
@@ -82,8 +82,7 @@ def mark_folder(
         writer = csv.DictWriter(file, rows[0], quoting=csv.QUOTE_ALL)
         writer.writeheader()
         writer.writerows(rows)
-    with atomic_write(page, overwrite=overwrite) as scratch:
-        scratch.write_text(_written(solution, blank, answers), "utf-8", "backslashreplace")
+    write_file(page, _written(solution, blank, answers), overwrite=overwrite)
     return rows
 
 

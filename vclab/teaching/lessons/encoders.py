@@ -38,8 +38,6 @@ KEYS: dict[str, Callable[[Features], Array]] = {
 }
 CHANGES = ("nothing", "played backwards", "lower pitch", "lower formants", "a dull microphone")
 
-_aperiodicity = functools.cache(aperiodicity_of)
-
 
 def similarity_view(describe: Callable[[Features], Array]) -> Picture:
     figure, grid = new_figure(1, 2, height=3.6, sharey=True)
@@ -69,7 +67,7 @@ def lookup_view(keys: str, neighbours: int) -> Panel:
     converted = source.with_timbre(generate(selection @ values, values.var(axis=0)))
 
     pitches = PitchStatistics.of([source.f0]), data.speech().voice.pitch
-    sound = synthesise(converted.with_f0(map_pitch(source.f0, *pitches)), _aperiodicity(source))
+    sound = synthesise(converted.with_f0(map_pitch(source.f0, *pitches)), aperiodicity_of(source))
     caption = (
         f"A recogniser names the right sound in {data.phones_heard(converted):.0f}% of the frames. "
         f"The MCD is {mcd(converted, target):.1f} dB, and the output has "
@@ -103,7 +101,7 @@ def changed(change: str) -> Recording:
     speech = data.pair()[1]
     if change in ("lower pitch", "lower formants"):
         amounts = (-9, 1.0) if change == "lower pitch" else (0, 0.85)
-        return synthesise(shifted(speech, *amounts), _aperiodicity(speech))
+        return synthesise(shifted(speech, *amounts), aperiodicity_of(speech))
     samples = {
         "nothing": speech.samples,
         "played backwards": speech.samples[::-1],

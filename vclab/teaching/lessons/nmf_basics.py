@@ -1,7 +1,5 @@
 """Lesson 02."""
 
-import functools
-
 import numpy as np
 
 from vclab.algorithms.nmf import (
@@ -19,8 +17,6 @@ from vclab.teaching import data
 from vclab.teaching.panels import Panel
 from vclab.teaching.plots import draw_frames, envelopes, kilohertz
 from vclab.teaching.widgets import Explorer, slider
-
-_aperiodicity = functools.cache(aperiodicity_of)
 
 
 def toy() -> tuple[Array, Array]:
@@ -125,7 +121,7 @@ def rank_view(rank: int) -> Panel:
     draw_frames(model, rebuilt.envelope, speech, f"The sentence from {rank} parts")
     picture = Picture.of(figure, f"Learned spectra, and the envelope that {rank} of them rebuild.")
     caption = f"MCD from the original: {mcd(rebuilt, speech, aligned_by=speech):.1f} dB"
-    return Panel(picture, caption, {f"{rank} parts": synthesise(rebuilt, _aperiodicity(speech))})
+    return Panel(picture, caption, {f"{rank} parts": synthesise(rebuilt, aperiodicity_of(speech))})
 
 
 def rank_widget() -> Explorer:
@@ -164,4 +160,4 @@ def swapped_bases_view() -> Panel:
     picture = envelopes(
         panels, "Swapping bases that were learned apart gives neither speaker's speech."
     )
-    return Panel(picture, "", {"swapped": synthesise(swapped, _aperiodicity(source))})
+    return Panel(picture, "", {"swapped": synthesise(swapped, aperiodicity_of(source))})

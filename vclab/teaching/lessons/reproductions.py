@@ -10,8 +10,9 @@ from vclab.display.players import Html, players
 from vclab.display.style import BLUE, GREY, ORANGE, Picture, new_figure
 from vclab.evaluation.intervals import estimate
 from vclab.experiments import mapping_report, nmf_report
-from vclab.experiments.claims import Claim, heading, per_sentence, select
+from vclab.experiments.claims import Claim, per_sentence, select
 from vclab.experiments.reproduce import stored_results, verdicts
+from vclab.experiments.tables import heading
 from vclab.speech.files.media import load_recording
 from vclab.support.types import AnyPath
 from vclab.teaching.panels import Panel, table

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import logsumexp
 
 from vclab.display.style import BLUE, GREEN, GREY, ORANGE, RED, Picture, new_figure
+from vclab.evaluation import measures
 from vclab.evaluation.distortion import mcd
 from vclab.evaluation.measures import frame_phones
 from vclab.speech.features import Features
-from vclab.speech.phones import SILENCE
 from vclab.systems.codebook import observations
 from vclab.systems.interface import Converted
 from vclab.systems.model import Model
@@ -41,8 +41,7 @@ def _mapped() -> Converted[Recognition]:
 
 def phone_accuracy(model: Model, speech: Features) -> float:
     """The percentage of speech frames in which the SI model names the phone that was said."""
-    said, heard = frame_phones(speech), model.map(speech).details["phones"]
-    return 100 * float((heard == said)[said != SILENCE].mean())
+    return measures.phone_accuracy(model.map(speech).details["phones"], speech)
 
 
 def recognition_view() -> Picture:

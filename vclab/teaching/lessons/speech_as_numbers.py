@@ -1,6 +1,5 @@
 """Lesson 01."""
 
-import functools
 from dataclasses import replace
 
 import numpy as np
@@ -21,8 +20,6 @@ from vclab.teaching import data
 from vclab.teaching.panels import Panel
 from vclab.teaching.plots import draw_frames, draw_pitch, draw_words, kilohertz
 from vclab.teaching.widgets import Explorer, slider
-
-_aperiodicity = functools.cache(aperiodicity_of)
 
 
 def vowel_frame(speech: Features) -> int:
@@ -112,7 +109,7 @@ def streams_view() -> Picture:
     draw_frames(envelope, speech.envelope, speech, "Envelope")
     extent = envelope.images[0].get_extent()
     image = noise.imshow(
-        _aperiodicity(speech).T, origin="lower", aspect="auto", extent=extent, cmap="cividis"
+        aperiodicity_of(speech).T, origin="lower", aspect="auto", extent=extent, cmap="cividis"
     )
     noise.set(title="Aperiodicity", xlabel="Time (s)", ylabel="Frequency (kHz)")
     figure.colorbar(envelope.images[0], label="Level (dB)", pad=0.015)
@@ -148,7 +145,7 @@ def shift_view(semitones: float, formant_ratio: float) -> Panel:
         xlabel="Frequency (kHz)",
         ylabel="Level (dB)",
     )
-    sounds = {"original": speech.recording, "shifted": synthesise(changed, _aperiodicity(speech))}
+    sounds = {"original": speech.recording, "shifted": synthesise(changed, aperiodicity_of(speech))}
     own, hers = (np.median(one.f0[one.f0 > 0]) for one in (changed, data.pair()[1]))
     caption = f"The median F0 is now {own:.0f} Hz. The target's is {hers:.0f} Hz."
     alt = "The pitch and one envelope, before and after the shift."
@@ -182,7 +179,7 @@ def order_view(order: int) -> Panel:
     )
     axes.set(xlabel="Frequency (kHz)", ylabel="Level (dB)")
     axes.legend()
-    sound = synthesise(speech.with_envelope(rebuilt), _aperiodicity(speech))
+    sound = synthesise(speech.with_envelope(rebuilt), aperiodicity_of(speech))
     alt = "An envelope, the smooth curve that its mel-cepstrum gives, and 26 points from MFCCs."
     miss = np.sqrt((decibels(rebuilt / speech.envelope)[speech.is_speech] ** 2).mean())
     heard = data.phones_heard(speech.with_envelope(rebuilt))
