@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from sklearn.decomposition import non_negative_factorization
 
-from benchmarks.timing import table_head, table_row, timed
+from benchmarks.timing import run_without_subnormals, table_head, table_row, timed
 from vclab.algorithms.nmf import estimate_activity, kl_cost, unit_sum
 from vclab.corpora.catalogue import load_corpus, noise_file
 from vclab.corpora.speakers import read_speaker
@@ -96,4 +96,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_without_subnormals(main)

@@ -14,7 +14,7 @@ from sklearn.mixture import GaussianMixture
 
 import vclab
 from benchmarks.peer import Peer
-from benchmarks.timing import table_head, table_row, timed
+from benchmarks.timing import run_without_subnormals, table_head, table_row, timed
 from vclab.algorithms.em import fit_mixture
 from vclab.algorithms.mlpg import with_deltas
 from vclab.corpora.catalogue import load_corpus
@@ -76,8 +76,12 @@ def compare_training(corpus: Corpus) -> None:
     )
 
 
-if __name__ == "__main__":
+def main() -> None:
     table_head("Task; result", "Peer", "vclab", "Ratio", "Their result", "Ours")
     compare_em(load_corpus("arctic"))
     compare_em(load_corpus("vcc2018:SM2-TF1"))
     compare_training(load_corpus("arctic"))
+
+
+if __name__ == "__main__":
+    run_without_subnormals(main)
