@@ -90,23 +90,28 @@ def times_real_time(model: Model, recordings: list[Recording]) -> float:
 
 def growth(folder: Path) -> None:
     table_head("Task", "Time and memory")
-    corpus, file = load_corpus("arctic"), folder / "model.npz"
+    corpus, methods = load_corpus("arctic"), ("target-gmm", "model-mapping", "nmf", "joint-gmm")
     sources = load_corpus("arctic-reversed").target_only_train
     for copies in (4, 12):  # of 300 sentences: 57 and 172 minutes
         for role, said in (("source", sources), ("target", corpus.target_only_train)):
             (home := folder / f"{role}{copies}").mkdir()
             for copy, one in product(range(copies), said):
                 (home / f"{copy}x{one.path.name}").symlink_to(one.path)
-        for method in ("target-gmm", "model-mapping", "nmf", "joint-gmm"):
+        for method in methods:
             speakers = ["--target", folder / f"target{copies}"]
             if needs(find_preset(method).system, "source"):
                 speakers += ["--source", folder / f"source{copies}"]
-            taken = command("train", method, *speakers, "-o", file, "--overwrite")
+            taken = command("train", method, *speakers, "-o", folder / f"{method}{copies}.npz")
             table_row(f"`train {method}`, {300 * copies:,} sentences a speaker", taken)
-    for minutes, rate in ((10, 16000), (60, 48000)):
-        sound = joined(60 * minutes, rate, folder / f"{minutes}.wav")
-        taken = command("convert", file, sound, "-o", folder / "out")
-        table_row(f"`convert` with `joint-gmm`, {minutes} minutes at {rate // 1000} kHz", taken)
+    noisy = add_noise(load_recording(joined(600, 48000, folder / "10.wav")), snr_db=5)
+    soundfile.write(folder / "10.wav", noisy.samples / np.abs(noisy.samples).max(), noisy.rate)
+    joined(3600, 48000, folder / "60.wav")
+    for method in methods:
+        file = folder / f"{method}.npz"
+        command("train", method, "--corpus", "arctic", "-o", file)
+        for minutes, kind in ((10, "in noise"), (60, "clean")):
+            taken = command("convert", file, folder / f"{minutes}.wav", "-o", folder / method)
+            table_row(f"`convert` with `{method}`, {minutes} minutes at 48 kHz, {kind}", taken)
 
 
 def lessons(folder: Path) -> None:

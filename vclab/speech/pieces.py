@@ -13,7 +13,7 @@ from vclab.support.types import Array
 
 Span = tuple[float, float]  # in seconds
 
-PIECE_SECONDS = 30  # on average: long enough to show a speaker's mean timbre
+PIECE_SECONDS = 24  # on average: it shows a speaker's mean timbre, and two at once fit in 1 GB
 STEP_SECONDS = 0.04  # a whole number of samples at every usual rate, and of frames
 PAUSE_STEPS = 8
 FADE_SECONDS = 0.02
