@@ -38,6 +38,12 @@ def test_a_format_1_model_loads_and_gives_the_same_output(method, sentences):
         assert result.recording.samples.std() == pytest.approx(stored["level"], rel=0.03)
 
 
+@pytest.mark.neural
+def test_a_format_1_encoder_keeps_full_precision_on_any_processor():
+    preset = vclab.load(FORMAT_1 / "neural-exemplar.npz").preset
+    assert preset.settings_of(preset.system.convert)["half_precision"] is False
+
+
 VARIED = json.loads((FORMAT_1 / "varied" / "made_with.json").read_text("utf-8"))
 
 

@@ -35,6 +35,8 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
         settings["neighbours"] = 24
     if method == "model-mapping":
         settings["spread"] = "unit"
+    if method == "neural-exemplar":
+        settings["half_precision"] = False
     parts = {"method": method, "preset": old["preset"], "system": system}
     parts["settings"] = {"table": old["analysis"] | settings | old["rendering"]}
     parts["uses_lips"] = system.get("source_lips") is not None

@@ -54,10 +54,12 @@ class NeuralExemplar:
         encoder: str = DEFAULT_ENCODER,
         layer: Annotated[int, Field(ge=0, le=48)] = 5,
         key_dimensions: Annotated[int, Field(ge=1, le=4096)] = 192,
+        half_precision: bool = True,
     ) -> Self:
         targets = speech.targets
         waiting = progress(targets, "Encoding", len(targets))
-        keys, places = zip(*(_keys(target, encoder, layer) for target in waiting), strict=True)
+        encoded = (_keys(target, encoder, layer, half_precision) for target in waiting)
+        keys, places = zip(*encoded, strict=True)
         starts = np.cumsum([0, *map(len, targets)])
         rows = np.concatenate([start + own for start, own in zip(starts, places, strict=False)])
         timbre = np.vstack([target.timbre for target in targets], dtype=np.float32)
@@ -72,9 +74,14 @@ class NeuralExemplar:
         return f"{len(self.keys):,} exemplars"
 
     def convert(
-        self, source: Features, *, encoder: str = DEFAULT_ENCODER, neighbours: Neighbours = 8
+        self,
+        source: Features,
+        *,
+        encoder: str = DEFAULT_ENCODER,
+        neighbours: Neighbours = 8,
+        half_precision: bool = True,
     ) -> Converted[Lookup]:
-        queries, centres = _keys(source, encoder, self.layer)
+        queries, centres = _keys(source, encoder, self.layer, half_precision)
         if queries.shape[1] != (self.keys.shape[1] if self.axes is None else len(self.axes)):
             raise VclabError(f"{encoder}: is not the encoder that this model was trained with.")
         queries = queries if self.axes is None else queries @ self.axes
@@ -98,10 +105,12 @@ class NeuralExemplar:
         return unit_length(self.keys), dynamics, dynamics.var(axis=0)
 
 
-def _keys(features: Features, encoder: str, layer: int) -> tuple[Array, Array]:
+def _keys(
+    features: Features, encoder: str, layer: int, half_precision: bool
+) -> tuple[Array, Array]:
     """The encoder's vectors less their mean over speech, and the frame at the centre of each."""
     samples = features.recording.resampled(RATE).samples
-    vectors = encode(samples, encoder, layer).astype(np.float32)
+    vectors = encode(samples, encoder, layer, half_precision).astype(np.float32)
     seconds = np.arange(len(vectors)) * HOP / RATE
     centres = np.minimum(
         (seconds / features.analysis.hop_seconds).round(), len(features) - 1

@@ -23,9 +23,9 @@ PIECE, CONTEXT = 300, 25  # vectors: attention costs the square of what it sees 
 
 
 @disk_cached
-def encode(samples: Array, name: str, layer: int) -> Array:
+def encode(samples: Array, name: str, layer: int, half_precision: bool = False) -> Array:
     """Samples at 16 kHz → one layer's output, (vectors, 768). Vector i is centred on i × 20 ms."""
-    network = _network(name, layer)
+    network = _network(name, layer, half_precision)
     import torch
 
     count = len(samples) // HOP + 1
@@ -46,7 +46,7 @@ def fetch_encoder(name: str) -> None:
 
 
 @functools.lru_cache(maxsize=1)
-def _network(name: str, layer: int) -> Any:
+def _network(name: str, layer: int, half_precision: bool = False) -> Any:
     # A model file may come from a stranger, so the name in it starts no download.
     network = _pretrained(name, download=name == DEFAULT_ENCODER)
     if layer > len(network.encoder.layers):
@@ -54,9 +54,8 @@ def _network(name: str, layer: int) -> Any:
     network.encoder.layers = network.encoder.layers[:layer]
     import torch
 
-    # Where the processor has it, half precision is over twice as fast, and as good for a look-up.
-    has_half = torch.cpu.get_capabilities().get("avx512_bf16")
-    return network.eval().to(torch.bfloat16 if has_half else torch.float32)
+    is_faster = torch.cpu.get_capabilities().get("avx512_bf16")
+    return network.eval().to(torch.bfloat16 if half_precision and is_faster else torch.float32)
 
 
 def _pretrained(name: str, *, download: bool) -> Any:
