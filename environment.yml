@@ -1,42 +1,13 @@
-# The route that needs no compiler. Then, in this folder: pip install --no-deps -e .
+# For a machine that lacks Python 3.15 or a compiler. The libraries are those of pyproject.toml.
 name: vclab
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.13
-  - anywidget
-  - av>=17
-  - charset-normalizer
-  - hypothesis
-  - ipywidgets
-  - joblib>=1.5
-  - jupyterlab
-  - lazy-loader
-  - librosa
-  - matplotlib-base
-  - numba
-  - numpy
-  - openpyxl
-  - pandas
-  - pillow
-  - platformdirs
-  - pooch
-  - psutil
-  - py-opencv=4
-  - pydantic
-  - pysoundfile
-  - pytest
-  - pyworld
-  - requests
-  - scikit-learn
-  - scipy
-  - setuptools<81
-  - soxr-python
-  - tenacity
-  - threadpoolctl
-  - tqdm
-  - typer
+  - python=3.15
+  - c-compiler
+  - cxx-compiler
+  - make
   - pip
   - pip:
-      - pocketsphinx
+      - -e .[test]

@@ -5,12 +5,9 @@ import os
 import platform
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-def timed(function: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
+def timed[Result](function: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
     """The median of the runs' seconds, and the last run's result."""
     seconds = []
     for _ in range(repeats):

@@ -106,7 +106,7 @@ def carry_alt_text(app, doctree):
     """MyST-NB leaves out the descriptions that the notebooks store with their figures."""
     path = Path(app.env.doc2path(app.env.docname))
     if path.suffix == ".ipynb":
-        outputs = [one for cell in nbformat.read(path, 4).cells for one in cell.get("outputs", [])]
+        outputs = [*cell.get("outputs", []) for cell in nbformat.read(path, 4).cells]
         texts = [
             one.metadata["image/png"]["alt"]
             for one in outputs

@@ -7,7 +7,7 @@ from ipywidgets import ValueWidget
 
 from vclab.teaching.widgets import settings
 
-Grid = list[list[int]]  # for each control, the positions that are kept
+type Grid = list[list[int]]  # for each control, the positions that are kept
 COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 WORDS = {word: number for number, word in enumerate(COUNTS.split())}
 

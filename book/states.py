@@ -18,7 +18,7 @@ from vclab.support.errors import VclabError
 from vclab.teaching.widgets import Explorer, settings
 
 EMBEDDED = re.compile(r"data:\w+/(\w+);base64,([A-Za-z0-9+/=]+)")
-State = tuple[int, ...]  # a position for each control
+type State = tuple[int, ...]  # a position for each control
 
 
 @dataclass(frozen=True)
@@ -100,13 +100,14 @@ def static_explorer(explorer: Explorer, text: str, media: Media, budget: Budget)
     grid, panels = draw_states(explorer, text, media, budget)
     controls = explorer.controls.values()
     by_position = {
-        ",".join(map(str, map(list.index, grid, state))): panel for state, panel in panels.items()
+        ",".join(map(str, map(list.index, grid, state, strict=True))): panel
+        for state, panel in panels.items()
     }
     states = json.dumps(by_position).replace("<", r"\u003c")  # so that no caption ends the script
     complete = len(panels) == math.prod(len(settings(control)) for control in controls)
     return (
         '<div class="explorer">'
-        f'<form autocomplete="off">{"".join(map(control_html, controls, grid))}</form>'
+        f'<form autocomplete="off">{"".join(map(control_html, controls, grid, strict=True))}</form>'
         f'<div class="screen">{panels[tuple(map(start_of, controls))]}</div>'
         + ("" if complete else '<p class="aside">The notebook has more settings than these.</p>')
         + f'<script type="application/json">{states}</script></div>'

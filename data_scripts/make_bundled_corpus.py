@@ -33,7 +33,7 @@ SENTENCES_PER_EXTRA_VOICE = 10
 SPEECH_LEVEL, ROOM_LEVEL = 0.07, 0.0004  # root mean square
 STEP = 8  # dropping three bits, far below the room noise, makes the files a third smaller
 
-Voice = Callable[[str], Recording]
+type Voice = Callable[[str], Recording]
 
 
 def piper_voice(name: str) -> Voice:

@@ -59,7 +59,7 @@ def main() -> None:
     speakers = librispeech_speakers(options.librispeech or require("LibriSpeech") / "LibriSpeech")
     if not speakers:
         raise SystemExit(f"{options.librispeech}: holds no LibriSpeech.")
-    speech = [one for said in speakers.values() for one in read_speaker(said, Analysis())]
+    speech = [*read_speaker(said, Analysis()) for said in speakers.values()]
     speech = [one for one in with_phone_times(speech) if one.recording.phones]
     for name in options.names:
         model = train_si_model(name, speech)

@@ -13,7 +13,7 @@ from pathlib import Path
 VENV = Path(".venv")
 PYTHON = VENV / "bin" / "python"
 INSTALLED = VENV / ".installed"
-OLDEST = (3, 11)
+OLDEST = (3, 15)
 
 
 def succeeds(python: object, code: str) -> bool:
@@ -32,14 +32,14 @@ def can_be_kept(python_was_named: bool) -> bool:
 def check_tools() -> None:
     version = "{}.{}".format(*sys.version_info)
     if sys.version_info[:2] < OLDEST:
-        sys.exit(f"Python {version} is too old. Name 3.11 or newer: make PYTHON=python3.13")
+        sys.exit(f"Python {version} is too old. Name 3.15 or newer: make PYTHON=python3.15")
     if not succeeds(sys.executable, "import ensurepip, venv"):
         sys.exit(f"Python has no venv module. On Debian: sudo apt install python{version}-venv")
     compiler = (os.environ.get("CXX") or sysconfig.get_config_var("CXX") or "c++").split()[0]
     if not shutil.which(compiler) or not Path(sysconfig.get_path("include"), "Python.h").exists():
         sys.exit(
             "pyworld needs a C++ compiler and Python's headers. On Debian: sudo apt install g++ "
-            f"python{version}-dev. Or use conda, which needs neither: see docs/install.md"
+            f"python{version}-dev. Or use conda, which brings both: see docs/install.md"
         )
 
 

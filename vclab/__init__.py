@@ -1,5 +1,23 @@
 """Voice conversion, small enough to read: see `train` and `load`."""
 
-import lazy_loader
+lazy from vclab import algorithms, corpora, display, evaluation, experiments, speech, systems
+lazy from vclab.experiments.bench import compare
+lazy from vclab.experiments.reproduce import reproduce
+lazy from vclab.support.errors import VclabError
+lazy from vclab.systems.model import load
+lazy from vclab.systems.training import train
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "VclabError",
+    "algorithms",
+    "compare",
+    "corpora",
+    "display",
+    "evaluation",
+    "experiments",
+    "load",
+    "reproduce",
+    "speech",
+    "systems",
+    "train",
+]

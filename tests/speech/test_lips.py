@@ -1,5 +1,3 @@
-import shutil
-
 import cv2
 import numpy as np
 import pytest
@@ -79,10 +77,7 @@ def test_a_hidden_mouth_is_marked_frame_by_frame(face, speech, tmp_path, hidden)
 def test_the_detector_loads_from_a_folder_with_any_name(face, tmp_path, monkeypatch):
     folder = tmp_path / "Zoë 声"
     folder.mkdir()
-    for known in mouth.CASCADE_FOLDERS:
-        for cascade in known.glob("*frontalface_alt2.xml"):
-            shutil.copy(cascade, folder)
-    monkeypatch.setattr(mouth, "CASCADE_FOLDERS", [folder])
+    monkeypatch.setattr(mouth, "CASCADE", mouth.CASCADE.copy_into(folder))
     assert mouth.follow_face(filmed(tmp_path, [face] * 5))[1].all()
 
 

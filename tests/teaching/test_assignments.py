@@ -259,12 +259,15 @@ def test_marking_keeps_definitions_and_constants_and_runs_no_experiment():
         "%%time\nimport numpy as np\nDB = 10 / np.log(10)\nmodel = vclab.train('nmf')",
         "%matplotlib inline\ndef f(x):\n    return x\nwhile True: f(1)",
         "def g(:",
+        "lazy import math\ntype Frames = np.ndarray",
     ]
     found = Submission.of({"cells": [{"cell_type": "code", "source": one} for one in cells]})
     assert found.definitions == [
         "import numpy as np",
         "DB = 10 / np.log(10)",
         "def f(x):\n    return x",
+        "lazy import math",
+        "type Frames = np.ndarray",
     ]
     assert found.broken_cells == 1
 

@@ -1,6 +1,8 @@
 """Lining frames up: with another recording's frames, and with their own neighbours."""
 
 import numpy as np
+lazy from librosa.sequence import dtw
+lazy from scipy.spatial.distance import cdist
 
 from vclab.support.types import Array
 
@@ -10,10 +12,6 @@ def align(source: Array, target: Array) -> tuple[Array, Array]:
 
     Returns the indices of paired source and target frames, in time order.
     """
-    # Both are slow to import, and converting with a trained model needs neither.
-    from librosa.sequence import dtw
-    from scipy.spatial.distance import cdist
-
     _, path = dtw(C=cdist(source, target))
     return path[::-1, 0], path[::-1, 1]
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 from scipy import sparse
+lazy from sklearn.cluster import KMeans
 
 from vclab.algorithms.contenders import Contenders
 from vclab.algorithms.gmm import Mixture
@@ -95,8 +96,6 @@ def weighted_moments(values: Array, members: sparse.csr_array) -> tuple[Array, A
 
 def k_means(frames: Array, count: int, seed: int) -> sparse.csr_array:
     """A start for EM: give each frame wholly to its nearest of `count` centres, (L, count)."""
-    from sklearn.cluster import KMeans  # slow to import, and only training needs it
-
     distinct = np.unique(frames @ np.linspace(1, 2, frames.shape[1]), return_index=True)[1]
     if len(distinct) <= count or count > 256:  # careful seeding would take longer than EM itself
         chosen = np.random.default_rng(seed).permutation(np.sort(distinct))[:count]

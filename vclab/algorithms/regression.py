@@ -18,7 +18,7 @@ class Regression:
     variances: Array  # (K, Y): what is left of y once x is known
 
     @classmethod
-    def from_joint(cls, joint: Mixture, source_size: int) -> "Regression":
+    def from_joint(cls, joint: Mixture, source_size: int) -> Regression:
         """Split a full-covariance mixture over [x, y], where x has `source_size` dimensions."""
         x, y = slice(source_size), slice(source_size, None)
         covariances = joint.covariances

@@ -8,6 +8,15 @@ from typer import Argument, Option
 
 from vclab.cli.options import PLAIN, Overwrite
 from vclab.support.files import atomic_write
+lazy from vclab.evaluation.listening import (
+    design_test,
+    merge_answers,
+    opinion_figure,
+    opinion_scores,
+    paired_tests,
+    read_sentences,
+)
+lazy from vclab.evaluation.listening.tables import write_table
 
 app = typer.Typer()
 listening = typer.Typer(help="Make a blind listening test, and analyse its answers.", **PLAIN)
@@ -26,8 +35,6 @@ def make(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a page for the listeners, and a key for yourself."""
-    from vclab.evaluation.listening import design_test, read_sentences
-
     test = design_test(read_sentences(source, target, systems), question)
     test.export(page, key, overwrite=overwrite)
     print(f"{len(test.key) * len({*question})} trials. Hand out {page}, and keep {key}.")
@@ -42,13 +49,10 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Merge the answers, and print the statistics. DIR gets ratings.csv and scores.png."""
-    from vclab.evaluation import listening
-    from vclab.evaluation.listening.tables import write_table
-
-    ratings = listening.merge_answers(answers, key, without=without or ())
-    for table in (listening.opinion_scores(ratings).reset_index(), listening.paired_tests(ratings)):
+    ratings = merge_answers(answers, key, without=without or ())
+    for table in (opinion_scores(ratings).reset_index(), paired_tests(ratings)):
         print(table.to_string(index=False, float_format="{:.3f}".format, na_rep="-"), end="\n\n")
     if output:
         with atomic_write(output / "scores.png", overwrite=overwrite) as scratch:
-            scratch.write_bytes(listening.opinion_figure(ratings).png)
+            scratch.write_bytes(opinion_figure(ratings).png)
             write_table(ratings, output / "ratings.csv", overwrite=overwrite)

@@ -7,6 +7,9 @@ import typer
 from typer import Argument, Option
 
 from vclab.cli.options import PLAIN
+lazy from vclab.corpora import download
+lazy from vclab.teaching.demo import run_demo
+lazy from vclab.teaching.lab import open_lab
 
 app = typer.Typer()
 data = typer.Typer(help="Get the real recordings.", **PLAIN)
@@ -16,8 +19,6 @@ app.add_typer(data, name="data")
 @app.command()
 def demo(output: Annotated[Path, Option("-o", "--output", metavar="DIR")] = Path("demo")) -> None:
     """Convert speech with every system, and write a report."""
-    from vclab.teaching.demo import run_demo
-
     print("\n".join(run_demo(output)))
 
 
@@ -28,8 +29,6 @@ def lab(context: typer.Context, folder: Annotated[str, Argument(metavar="[DIR]")
     The lessons in DIR are first brought up to date, and any that you have edited are kept.
     Further options go to JupyterLab.
     """
-    from vclab.teaching.lab import open_lab
-
     if folder.startswith("-"):
         raise typer.Exit(open_lab(None, [folder, *context.args]))
     raise typer.Exit(open_lab(Path(folder) if folder else None, context.args))
@@ -42,8 +41,6 @@ def fetch(
     ] = None,
 ) -> None:
     """Download what the lessons use (160 MB), or go on with a download."""
-    from vclab.corpora import download
-
     wanted = list(download.PARTS) if "all" in (parts or ()) else parts or download.FOR_LESSONS
     print(f"The recordings are in {download.fetch(wanted)}")
 
@@ -51,8 +48,6 @@ def fetch(
 @data.command()
 def status() -> None:
     """Show which parts of them are there."""
-    from vclab.corpora import download
-
     print(f"Folder: {download.data_folder()}")
     for part, (present, listed) in download.status().items():
         command = "vclab data fetch" + ("" if part in download.FOR_LESSONS else f" {part}")

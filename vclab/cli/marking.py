@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from vclab.cli.options import Overwrite
+lazy from vclab.teaching.assignments.marking import mark_folder, summary
+lazy from vclab.teaching.assignments.versions import write_versions
 
 app = Typer()
 Assignment = Annotated[str, Argument(help="1 to 5, or the source notebook of your own variant.")]
@@ -14,8 +16,6 @@ Assignment = Annotated[str, Argument(help="1 to 5, or the source notebook of you
 @app.command()
 def assign(assignment: Assignment, folder: Path, overwrite: Overwrite = False) -> None:
     """Write an assignment's student version, solution and source into a folder."""
-    from vclab.teaching.assignments.versions import write_versions
-
     print(*write_versions(assignment, folder, overwrite), sep="\n")
 
 
@@ -29,7 +29,5 @@ def mark(
     overwrite: Overwrite = False,
 ) -> None:
     """Mark a folder of submitted notebooks. This runs their code, with your rights."""
-    from vclab.teaching.assignments.marking import mark_folder, summary
-
     rows = mark_folder(assignment, folder, output, seed=seed, seconds=seconds, overwrite=overwrite)
     print(summary(rows, output))

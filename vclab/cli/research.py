@@ -10,6 +10,10 @@ from typer import Argument, Option
 
 from vclab.cli.options import Changes, parsed
 from vclab.support.errors import VclabError
+lazy from vclab.evaluation.distortion import RECIPE
+lazy from vclab.evaluation.scoring import score_files
+lazy from vclab.experiments import bench
+lazy from vclab.experiments import reproduce as experiment
 
 app = typer.Typer()
 
@@ -21,9 +25,6 @@ def score(
     as_json: Annotated[bool, Option("--json", help='Print JSON; "mcd_db" is the mean.')] = False,
 ) -> None:
     """Measure the mel-cepstral distortion to the target."""
-    from vclab.evaluation.distortion import RECIPE
-    from vclab.evaluation.scoring import score_files
-
     scores = score_files(converted, target)
     mean = fmean(scores.values())
     if as_json:
@@ -65,8 +66,6 @@ def compare(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
 ) -> None:
     """Train systems, and compare the sound that they make of held-out sentences."""
-    from vclab.experiments import bench
-
     if len(source or []) != len(target or []):
         raise VclabError("Give one --target for each --source.")
     pairs = [*zip(source or [], target or [], strict=True)]
@@ -99,8 +98,6 @@ def reproduce(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
 ) -> None:
     """Run a paper's experiments, on the real recordings or on speakers of your own."""
-    from vclab.experiments import reproduce as experiment
-
     choices: dict[str, Any] = {"quick": quick, "source": source, "target": target, "corpus": corpus}
     choices |= {"noise_files": noise or (), "judges": judges, "scheduler": scheduler}
     if taken := parsed(changes).keys() & {*choices, "paper", "folder"}:

@@ -12,6 +12,15 @@ from typer import Argument, Option
 from vclab.cli.options import Changes, Lips, MouthBox, Overwrite, PitchRange, SpeechRange, parsed
 from vclab.support.errors import VclabError
 from vclab.support.files import write_file
+lazy from vclab.evaluation.checkup import check_folders
+lazy from vclab.speech.files.writing import CODECS, LOSSLESS
+lazy from vclab.speech.recording import Box
+lazy from vclab.speech.settings import Speaker
+lazy from vclab.support.files import destination, refuse_existing
+lazy from vclab.systems import training
+lazy from vclab.systems.batch import convert_files
+lazy from vclab.systems.model import load
+lazy from vclab.systems.naming import named_system
 
 app = typer.Typer()
 
@@ -28,10 +37,6 @@ def check(
     overwrite: Overwrite = False,
 ) -> None:
     """See whether recordings are fit to train on."""
-    from vclab.evaluation.checkup import check_folders
-    from vclab.speech.recording import Box
-    from vclab.speech.settings import Speaker
-
     if sheet and sheet.suffix.lower() != ".png":
         raise VclabError(f"{sheet}: --sheet takes a name that ends in .png.")
     box = Box(*mouth_box) if mouth_box else None
@@ -68,12 +73,6 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on recordings."""
-    from vclab.speech.recording import Box
-    from vclab.speech.settings import Speaker
-    from vclab.support.files import destination, refuse_existing
-    from vclab.systems import training
-    from vclab.systems.naming import named_system
-
     file = destination(output)
     if output.endswith(("/", "\\")) or file.is_dir():
         raise VclabError(f"{output}: is a folder. Give the model's file name, such as voice.npz.")
@@ -117,13 +116,6 @@ def convert(
     overwrite: Overwrite = False,
 ) -> None:
     """Convert recordings to the model's target voice."""
-    from vclab.speech.files.writing import CODECS, LOSSLESS
-    from vclab.speech.recording import Box
-    from vclab.speech.settings import Speaker
-    from vclab.systems.batch import convert_files
-    from vclab.systems.model import load
-    from vclab.systems.naming import named_system
-
     if output.is_file() or (output.suffix.lower() in LOSSLESS | CODECS and not output.exists()):
         raise VclabError(f"{output}: -o takes a folder, which gets a file for each input.")
     if isinstance(own_class := named_system(system) if system else None, str):

@@ -1,5 +1,7 @@
 """Where recordings come from: the bundled corpus, the real ones, or your own folder."""
 
-import lazy_loader
+lazy from vclab.corpora.catalogue import load_corpus, noise_file
+lazy from vclab.corpora.corpus import Corpus, Utterance
+lazy from vclab.corpora.folder import media_by_name, read_folder
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Corpus", "Utterance", "load_corpus", "media_by_name", "noise_file", "read_folder"]

@@ -29,7 +29,7 @@ class Utterance:
         )
 
 
-Pair = tuple[Utterance, Utterance]
+type Pair = tuple[Utterance, Utterance]
 
 
 @dataclass(frozen=True, repr=False)

@@ -35,7 +35,7 @@ def read_folder(folder: AnyPath) -> list[Utterance]:
         return [Utterance(path, prompts.get(path.stem, "")) for path in paths]
     if any(folder.glob("*/*.trans.txt")) and not _media(folder):
         speakers = librispeech.librispeech_speakers(folder)
-        return [utterance for utterances in speakers.values() for utterance in utterances]
+        return [*utterances for utterances in speakers.values()]
     texts = {partner_key(path.name): path for path in folder.glob("*.[tT][xX][tT]")}
 
     def labelled(path: Path) -> Utterance:

@@ -23,7 +23,7 @@ from vclab.support.types import AnyPath
 
 LONGEST_WHOLE_MINUTES = 5  # a longer recording is analysed in pieces
 
-Speech = AnyPath | Sequence[Utterance | Recording]
+type Speech = AnyPath | Sequence[Utterance | Recording]
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ def screen_pairs(
             notify(remark)
     for problem in pairing.problems.values():
         notify(f"Left out {problem}")
-    proven = {one for pair in pairing.pairs if pair not in pairing.problems for one in pair}
-    unwanted = {one for pair in pairing.problems for one in pair} - proven
+    proven = {*pair for pair in pairing.pairs if pair not in pairing.problems}
+    unwanted = {*pair for pair in pairing.problems} - proven
     return [x for x in sources if x not in unwanted], [x for x in targets if x not in unwanted]
 
 

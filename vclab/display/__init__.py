@@ -1,5 +1,7 @@
 """The plot style, spectrograms and players, from plain arrays."""
 
-import lazy_loader
+lazy from vclab.display.players import Html
+lazy from vclab.display.spectrograms import draw_power
+lazy from vclab.display.style import Picture, new_figure
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Html", "Picture", "draw_power", "new_figure"]

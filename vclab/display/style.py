@@ -79,7 +79,7 @@ class Picture:
     alt: str
 
     @classmethod
-    def of(cls, figure: Figure, alt: str) -> "Picture":
+    def of(cls, figure: Figure, alt: str) -> Picture:
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
         image = Image.frombuffer("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))

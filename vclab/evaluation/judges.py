@@ -11,6 +11,8 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+lazy import torch
+lazy import transformers
 
 from vclab.support.cache import disk_cached
 from vclab.support.errors import VclabError
@@ -47,8 +49,6 @@ def voice_print(samples: Array) -> Array:
 def naturalness(samples: Array) -> float:
     """Distill-MOS's prediction of an opinion score, from 1 (bad) to 5 (excellent)."""
     network = _distill_mos()
-    import torch
-
     with torch.inference_mode():
         return float(network(torch.from_numpy(samples.astype(np.float32))[None]))
 
@@ -65,8 +65,6 @@ def _whisper() -> Any:
 
 def _pretrained(kind: str) -> Any:
     require_extra("judges", "Counting word errors")
-    import transformers
-
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:

@@ -8,7 +8,7 @@ from vclab.speech.phones import SILENCE
 from vclab.support.types import Array
 from vclab.systems.si.units import CLASSES, PHONES, frame_contexts
 
-Alignment = tuple[Array, Array]  # from `paired_frames`
+type Alignment = tuple[Array, Array]  # from `paired_frames`
 
 
 def frame_phones(features: Features) -> Array:

@@ -59,7 +59,7 @@ def compare(
             raise VclabError("A folder of output holds one pair of speakers, in one condition.")
         if not folds and (converted := held_out_as(corpora[0], folders, hold_out)):
             corpora, hold_out, split = [converted], None, "development"
-    trials = [one for each in corpora for one in split_up(each, split, hold_out, folds, seed)]
+    trials = [*split_up(each, split, hold_out, folds, seed) for each in corpora]
     folder = Path(output or mkdtemp(prefix="vclab-compare-"))
     cell_folder = claim_folder(folder, "compare", OUTPUTS)
 
@@ -109,7 +109,7 @@ def _data_of(said: Corpus) -> str:
 
 def _shared_band(entrants: Sequence[Entrant], trials: Sequence[Trial]) -> Analysis:
     """MCDs at two rates cannot be compared, so the narrowest sound decides for all."""
-    files = [file for one in entrants for file in one.files[:3]]
+    files = [*one.files[:3] for one in entrants]
     files += [file for trial in trials for pair in trial.held_out[:3] for file in pair if file]
     rates, _ = attempt_all(lambda file: file.load().rate, files)
     rates += [one.preset.analysis.rate for one in entrants if one.preset]

@@ -39,8 +39,8 @@ FOLDS, QUICK_SENTENCES = 5, 6
 SIDE_FOLDS = 2  # of the first speaker, for all but white noise at 0 dB
 STEP = 8  # a sample of frames takes every eighth: then their 40 ms windows just touch
 
-Run = tuple[str, float]  # a system, and β
-Plan = list[tuple[Condition, int, list[Run]]]  # each noise, the step between frames, the runs
+type Run = tuple[str, float]  # a system, and β
+type Plan = list[tuple[Condition, int, list[Run]]]  # each noise, the step between frames, the runs
 
 
 def cells(study: Study) -> Iterator[partial[Outcome]]:

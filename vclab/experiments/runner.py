@@ -16,6 +16,7 @@ from typing import Any
 import joblib
 import pandas as pd
 import pooch
+lazy from distributed import Client
 
 from vclab.corpora.corpus import Utterance
 from vclab.speech.files.media import save_recording
@@ -28,7 +29,7 @@ from vclab.support.parallel import progress, worker_processes
 PACKAGE = Path(__file__).parents[1]
 RESULT_MAKERS = ("algorithms", "corpora", "evaluation", "experiments", "speech", "systems")
 LIBRARIES = {"vclab", "numpy", "scipy", "numba", "scikit-learn", "librosa", "pyworld", "soxr", "av"}
-LIBRARIES |= {"opencv-python-headless", "pocketsphinx", "torch", "transformers"}
+LIBRARIES |= {"opencv-contrib-python-headless", "pocketsphinx", "torch", "transformers"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Outcome:
     failures: list[str] = field(default_factory=list)  # a cell with any is run again next time
 
 
-Cell = Callable[[], Outcome]
+type Cell = Callable[[], Outcome]
 
 
 @functools.cache
@@ -53,7 +54,7 @@ def versions() -> dict[str, str]:
 def fingerprint(utterances: Iterable[Utterance]) -> str:
     """A hash of all that a cell depends on besides its settings: data, code and libraries."""
     data = [(one.name, pooch.file_hash(str(one.path)), one.text, one.words) for one in utterances]
-    files = [path for part in RESULT_MAKERS for path in (PACKAGE / part).rglob("*")]
+    files = [*(PACKAGE / part).rglob("*") for part in RESULT_MAKERS]
     code = sorted(pooch.file_hash(str(path)) for path in files if path.suffix in (".py", ".npz"))
     return hashlib.sha256(json.dumps([data, code, versions()]).encode()).hexdigest()
 
@@ -96,8 +97,8 @@ def run_cells(
                 }
                 if not outcome.failures:
                     write_file(cell_folder / f"{key}.json", json.dumps(done[key]), overwrite=True)
-    notes = [*dict.fromkeys(note for one in done.values() for note in one["notes"])]
-    if not (rows := [row for one in done.values() for row in one["rows"]]):
+    notes = [*dict.fromkeys(*one["notes"] for one in done.values())]
+    if not (rows := [*one["rows"] for one in done.values()]):
         raise VclabError(f"Nothing could be scored. {' '.join(notes[:1])}")
     return pd.DataFrame(rows), notes
 
@@ -131,8 +132,6 @@ def _workers(scheduler: str | None) -> Iterator[None]:
             yield
         return
     require_extra("cluster", "--scheduler")
-    from distributed import Client
-
     try:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:

@@ -20,9 +20,9 @@ from vclab.support.errors import VclabError
 from vclab.support.parallel import attempt_all
 from vclab.support.types import AnyPath
 
-Said = tuple[Utterance, ...]
-Keyed = tuple[str, tuple[Utterance, Utterance]]
-Folder = AnyPath | Sequence[Utterance]
+type Said = tuple[Utterance, ...]
+type Keyed = tuple[str, tuple[Utterance, Utterance]]
+type Folder = AnyPath | Sequence[Utterance]
 
 
 @dataclass(frozen=True, repr=False)

@@ -25,6 +25,8 @@ from vclab.support.cache import disk_cached
 from vclab.support.errors import VclabError
 from vclab.support.parallel import map_threads
 from vclab.support.types import Array
+lazy from vclab.speech.video.lips import lips_at
+lazy from vclab.speech.video.mouth import track_mouth
 
 SHORTEST_SECONDS = 0.1
 NOTE_SECONDS = 5  # a steady pitch that lasts longer is taken for an instrument or a machine
@@ -113,37 +115,37 @@ class Features:
             ratios[part] = estimate_snr_db(power[part], self.is_speech[part])
         return float(ratios[self.is_speech].mean()) if self.is_speech.any() else -np.inf
 
-    def with_envelope(self, envelope: Array) -> "Features":
+    def with_envelope(self, envelope: Array) -> Features:
         """These features with another envelope, (frames, 513)."""
         labels = replace(self.recording, samples=np.zeros(0, np.float32), video=None)
         return replace(self, recording=labels, envelope=envelope, lips=None)
 
-    def with_f0(self, f0: Array) -> "Features":
+    def with_f0(self, f0: Array) -> Features:
         """These features with another pitch, (frames,), in Hz and zero where unvoiced."""
         return replace(self.with_envelope(self.envelope), f0=f0)
 
-    def with_mel_cepstrum(self, mel_cepstrum: Array) -> "Features":
+    def with_mel_cepstrum(self, mel_cepstrum: Array) -> Features:
         """These features with the envelope that `mel_cepstrum`, (frames, 25), describes."""
         envelope = to_envelope(mel_cepstrum.astype(np.float32), BINS, self.analysis.warping)
         return self.with_envelope(envelope)
 
-    def with_power(self, power: Array) -> "Features":
+    def with_power(self, power: Array) -> Features:
         """These features with each frame turned up or down to `power`, (frames,)."""
         gains = np.maximum(power, SILENT_POWER) / self.power
         return self.with_envelope(self.envelope * gains[:, None].astype(np.float32))
 
-    def with_timbre(self, timbre: Array) -> "Features":
+    def with_timbre(self, timbre: Array) -> Features:
         """These features with new c1 … c24, (frames, 24), and every frame as loud as it was."""
         if np.shape(timbre) != (wanted := (len(self), self.analysis.cepstrum_order)):
             raise VclabError(f"The new timbre has shape {np.shape(timbre)}, and needs {wanted}.")
         return self.with_mel_cepstrum(np.pad(timbre, ((0, 0), (1, 0)))).with_power(self.power)
 
-    def with_labels(self, **changes: Any) -> "Features":
+    def with_labels(self, **changes: Any) -> Features:
         """These features with other facts about the same sound, such as `lips` or `recording`."""
         vars(changed := copy.copy(self)).update(changes)
         return changed
 
-    def slimmed(self) -> "Features":
+    def slimmed(self) -> Features:
         """The same in a fifth of the memory. The envelope is worked out again when it is read."""
         slim = object.__new__(_SlimFeatures)
         vars(slim).update(vars(self), mel_cepstrum=self.mel_cepstrum, snr_db=self.snr_db)
@@ -226,10 +228,6 @@ def _streams(
 
 def with_lips(features: Features) -> Features:
     """The features with the mouth's coefficients at every frame. Lesson 04."""
-    # OpenCV is slow to import, and only video needs it.
-    from vclab.speech.video.lips import lips_at
-    from vclab.speech.video.mouth import track_mouth
-
     if features.recording.video is None:
         raise VclabError(f"{features.recording.name}: has no video to take lips from.")
     track = track_mouth(features.recording.video)

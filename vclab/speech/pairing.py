@@ -11,6 +11,7 @@ from typing import Protocol
 from unicodedata import category, normalize
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import DisjointSet
 
 from vclab.algorithms.alignment import align
 from vclab.speech.features import Features, check_has_speech
@@ -45,7 +46,7 @@ class Stretch:
     source_frames: Array
     target_frames: Array
 
-    def aligned(self, source_cepstrum: Array | None = None) -> "Stretch":
+    def aligned(self, source_cepstrum: Array | None = None) -> Stretch:
         """Pair the frames one to one, by DTW on c1 and up. Loudness, c0, takes no part.
 
         `source_cepstrum` stands in for the source's own, to align again after a first conversion.
@@ -76,11 +77,9 @@ def telling_names(speech: Sequence[Labelled]) -> list[str]:
 
 def sentence_keys(*speakers: Sequence[Labelled]) -> list[list[str]]:
     """For each recording, a key that all readings and takes of its sentence share."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     labels = [_labels(speech) for speech in speakers]
-    sentences = DisjointSet(label for speaker in labels for label in speaker)
-    readers = Counter(text for speaker in labels for text in {text for _, text in speaker})
+    sentences = DisjointSet(*speaker for speaker in labels)
+    readers = Counter(*{text for _, text in speaker} for speaker in labels)
     originals = _originals({name for name, _ in sentences})
     namesakes, first_with = defaultdict(list), dict[str, tuple[str, str]]()
     for name, text in sentences:
@@ -161,7 +160,7 @@ def parallel_stretches(sources: Sequence[Features], targets: Sequence[Features])
     uses: Counter[str] = Counter()
     for target in targets:
         if partners := [source for source, partner in pairs if partner is target]:
-            stretches += [one for source in partners for one in shared_stretches(source, target)]
+            stretches += [*shared_stretches(source, target) for source in partners]
             continue
         for word in target.recording.words:
             if choices := tokens[word.label]:

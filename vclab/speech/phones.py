@@ -21,7 +21,7 @@ RATE = 16000
 FRAME_SECONDS = 0.01
 _ONE_AT_A_TIME = threading.Lock()  # two threads in one decoder would end the process
 
-Segments = tuple[Segment, ...]
+type Segments = tuple[Segment, ...]
 
 
 def spoken_words(text: str) -> list[str]:

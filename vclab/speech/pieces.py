@@ -11,7 +11,7 @@ from vclab.speech.recording import Recording
 from vclab.support.spool import taken
 from vclab.support.types import Array
 
-Span = tuple[float, float]  # in seconds
+type Span = tuple[float, float]  # in seconds
 
 PIECE_SECONDS = 24  # on average: it shows a speaker's mean timbre, and two at once fit in 1 GB
 STEP_SECONDS = 0.04  # a whole number of samples at every usual rate, and of frames

@@ -107,7 +107,7 @@ class PitchStatistics:
     deviation: float
 
     @classmethod
-    def of(cls, contours: Iterable[Array]) -> "PitchStatistics":
+    def of(cls, contours: Iterable[Array]) -> PitchStatistics:
         """From F0 contours in Hz, each (frames,) and zero where unvoiced."""
         f0 = np.concatenate([one[~_is_held(one, Analysis())] for one in contours])
         if np.count_nonzero(f0) < 10:

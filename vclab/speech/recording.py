@@ -68,7 +68,7 @@ class Recording:
     def seconds(self) -> float:
         return len(self.samples) / self.rate
 
-    def resampled(self, rate: int) -> "Recording":
+    def resampled(self, rate: int) -> Recording:
         """The same recording at another sample rate, in Hz."""
         if rate == self.rate:
             return self

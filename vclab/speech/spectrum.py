@@ -37,6 +37,6 @@ def mel_bands(spectrum: Array, count: int, warping: float) -> Array:
     return spectrum @ (triangles / areas).astype(spectrum.dtype)
 
 
-def decibels(power: Array) -> Array:
+def decibels(power: Array | float) -> Array:
     """Power → dB, with digital silence held at −120 dB."""
     return 10 * np.log10(np.maximum(power, 1e-12))

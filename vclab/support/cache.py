@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 import joblib
 import platformdirs
@@ -19,8 +18,6 @@ CACHE_LIMIT_BYTES = 3 << 30
 ENTRIES = "[0-9a-f]" * 32 + "/vclab/**/output.pkl"  # and nothing else that the folder holds
 TRIM_EVERY_SECONDS = 60
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 # joblib rebuilds a damaged entry by itself. Its traceback would only alarm.
 logging.getLogger("joblib").addFilter(lambda note: "while loading results" not in note.getMessage())
@@ -32,7 +29,9 @@ def cache_folder() -> Path:
     return Path(os.environ.get("VCLAB_CACHE") or platformdirs.user_cache_path("vclab") / "features")
 
 
-def disk_cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def disk_cached[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Keep a function's results on disk. Editing any module beside it starts a fresh set."""
     modules = sorted(Path(inspect.getfile(function)).parent.rglob("*.py"))
     module_version = joblib.hash([one.read_bytes() for one in modules])

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from typing import TypeVar
 
 import joblib
 import psutil
@@ -17,9 +16,6 @@ from tqdm import tqdm
 
 from vclab.support.errors import VclabError
 from vclab.support.notices import notify
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 OURS = "vclab"
 CROWDED = f"{OURS}-on-every-core"  # such a thread starts no more: each would keep memory of its own
@@ -32,7 +28,7 @@ def chunks(count: int, size: int = 4096) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def progress(items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], label: str, total: int, done: int = 0) -> Iterable[Item]:
     """A progress bar that appears only if the wait is long. `TQDM_DISABLE=1` hides it."""
     hidden = bool(os.environ.get("TQDM_DISABLE"))
     # In a saved notebook, a widget would leave an error behind, and stderr a pink box.
@@ -48,7 +44,7 @@ def single_threaded_blas() -> AbstractContextManager[object]:
     return _blas_libraries(len(sys.modules)).limit(limits=1, user_api="blas")
 
 
-def map_threads(
+def map_threads[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
 ) -> list[Result]:
     """Map in one thread per core, for work that releases the GIL. A label adds a progress bar."""
@@ -59,7 +55,7 @@ def map_threads(
         return _collect(pool.map(function, items), len(items), label)
 
 
-def map_processes(
+def map_processes[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
 ) -> list[Result]:
     """Map in one process per core, for work that holds the GIL. A label adds a progress bar."""
@@ -73,7 +69,7 @@ def worker_processes() -> AbstractContextManager[object]:
     return joblib.parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),))
 
 
-def attempt_all(
+def attempt_all[Item, Result](
     step: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
 ) -> tuple[list[Result], list[VclabError]]:
     """`map_threads`, where a bad item stops no other. Returns the results and the failures."""
@@ -89,7 +85,9 @@ def attempt_all(
     return [outcome for outcome in outcomes if not isinstance(outcome, VclabError)], failures
 
 
-def keep_usable(step: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+def keep_usable[Item, Result](
+    step: Callable[[Item], Result], items: Sequence[Item], label: str
+) -> list[Result]:
     """`map_threads`, naming and leaving out bad items. If most are bad, the first is raised."""
     results, failures = attempt_all(step, items, label)
     if len(failures) > len(results):
@@ -108,7 +106,7 @@ def _end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _collect(results: Iterable[Result], total: int, label: str | None) -> list[Result]:
+def _collect[Result](results: Iterable[Result], total: int, label: str | None) -> list[Result]:
     return list(progress(results, label, total) if label else results)
 
 

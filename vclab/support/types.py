@@ -5,5 +5,5 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
-AnyPath = str | PathLike[str]
+type Array = NDArray[Any]
+type AnyPath = str | PathLike[str]

@@ -40,7 +40,7 @@ class Codebook:
         return len(self.mixture)
 
     @classmethod
-    def of(cls, mixture: Mixture, shares: sparse.csr_array, f0: Array) -> "Codebook":
+    def of(cls, mixture: Mixture, shares: sparse.csr_array, f0: Array) -> Codebook:
         """Eq. 2, from the responsibilities (L, K) and the F0 in Hz (L,) of the training frames.
 
         The paper averages F0 over all frames. We take its logarithm, over the voiced ones.

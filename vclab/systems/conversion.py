@@ -9,6 +9,7 @@ from vclab.speech.features import Features
 from vclab.speech.files.media import save_recording
 from vclab.speech.recording import Recording
 from vclab.support.types import AnyPath
+lazy from vclab.display.players import players
 
 
 class Working(NamedTuple):
@@ -53,6 +54,4 @@ class Conversion:
         save_recording(self.recording, path, overwrite=overwrite)
 
     def _repr_html_(self) -> str:
-        from vclab.display.players import players  # matplotlib is slow to import
-
         return players({f"{self.recording.name}, converted": self.recording}, pictures=True).html

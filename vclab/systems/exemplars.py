@@ -12,7 +12,7 @@ from vclab.support.parallel import chunks
 from vclab.support.types import Array
 from vclab.systems.training_speech import TrainingSpeech
 
-Description = Callable[[Features], Array]  # gives a row for each frame
+type Description = Callable[[Features], Array]  # gives a row for each frame
 
 
 class Exemplars:

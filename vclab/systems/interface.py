@@ -4,16 +4,14 @@ Keywords of `fit` are its settings. So are those of `convert`, which can change 
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from vclab.speech.features import Features
 from vclab.systems.training_speech import TrainingSpeech
 
-Details = TypeVar("Details")
-
 
 @dataclass(frozen=True, eq=False)
-class Converted(Generic[Details]):
+class Converted[Details]:
     """Converted features, with the working that led to them, for a lesson to plot."""
 
     features: Features

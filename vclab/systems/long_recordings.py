@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from vclab.support.notices import unrepeated
 from vclab.support.parallel import attempt_all, chunks, map_threads, progress
 from vclab.support.spool import spooled
 from vclab.support.types import Array
-
-if TYPE_CHECKING:
-    from vclab.systems.model import Model
+lazy from vclab.systems.model import Model
 
 LONGEST_WHOLE_SECONDS = 45
 MARGIN_SECONDS = 1  # of context on each side of a piece
@@ -34,7 +32,7 @@ class Overview(NamedTuple):
 
 
 def converted_in_pieces(
-    model: "Model", recording: Recording, lips: bool, speaker: Speaker | None
+    model: Model, recording: Recording, lips: bool, speaker: Speaker | None
 ) -> Recording:
     """The converted sound. Its samples are spooled."""
     spans, rate = spans_of(recording), model.rendering.rate_for(recording.rate, model.analysis)
@@ -62,7 +60,7 @@ def converted_in_pieces(
 
 
 def _overview(
-    model: "Model", analysed: Callable[[Span], Features], spans: list[Span], speaker: Speaker | None
+    model: Model, analysed: Callable[[Span], Features], spans: list[Span], speaker: Speaker | None
 ) -> Overview | None:
     def heard(span: Span) -> Overview:
         source = check_has_speech(analysed(span))

@@ -137,7 +137,7 @@ class Model:
         f0 = np.where(source.sees_mouth, seen.f0, unseen.f0)
         return replace(converted, features=seen.with_envelope(envelope).with_f0(f0))
 
-    def adjusted(self, **changes: Any) -> "Model":
+    def adjusted(self, **changes: Any) -> Model:
         """The model with settings changed that need no new training, such as `lip_weight=3`."""
         adjustable = declared(Rendering) | declared(self.preset.system.convert)
         if fixed := changes.keys() & self.preset.declared.keys() - adjustable.keys():

@@ -83,7 +83,7 @@ class Preset:
     def settings_of(self, place: Callable[..., Any]) -> dict[str, Any]:
         return {name: self.settings[name] for name in declared(place)}
 
-    def filled(self, values: Mapping[str, Any]) -> "Preset":
+    def filled(self, values: Mapping[str, Any]) -> Preset:
         """The preset with these values, each checked, and defaults wherever it has none yet."""
         known = self.declared
         if unknown := [name for name in values if name not in known]:
@@ -92,7 +92,7 @@ class Preset:
         new = {name: checked(known[name], value) for name, value in values.items()}
         return replace(self, settings={**defaults, **self.settings, **new})
 
-    def changed(self, **changes: Any) -> "Preset":
+    def changed(self, **changes: Any) -> Preset:
         """`filled` with the user's own changes, which the class may prepare for."""
         preset = self.filled(changes)
         if prepare := getattr(self.system, "prepare", None):

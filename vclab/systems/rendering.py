@@ -17,6 +17,7 @@ from vclab.support.types import Array
 from vclab.systems.refiltering import HIGHEST_RATE, refiltered
 from vclab.systems.source_detail import with_source_detail
 from vclab.systems.voice import Voice, log_level
+lazy from vclab.speech.mlsa import excitation, mlsa_filter
 
 Strength = Annotated[float, Field(ge=0, le=10)]
 
@@ -143,8 +144,6 @@ def _samples(wanted: Features, source: Features, voice: Voice, rendering: Render
         typical = np.broadcast_to(voice.aperiodicity, wanted.envelope.shape)
         shares = typical if rendering.aperiodicity == "target" else aperiodicity_of(source)
         return world.synthesise(wanted.f0, wanted.envelope, shares, wanted.analysis)
-    from vclab.speech.mlsa import excitation, mlsa_filter  # numba is slow to import
-
     if rendering.vocoder == "differential":  # the source's own sound, with its own pitch
         change = wanted.mel_cepstrum - source.mel_cepstrum
         return mlsa_filter(source.samples, change, wanted.analysis)

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +15,10 @@ from vclab.support.types import AnyPath, Array
 from vclab.systems.format_1 import upgraded
 
 FORMAT_VERSION = 2
-Result = TypeVar("Result")
 
 # A stored kind → its class, and the stored name of each field in turn. Files know only these
 # names, so classes and fields can be renamed. "means:K,D" has shape (K, D), "x?" may be None.
-Layouts = Mapping[str, tuple[type, str]]
+type Layouts = Mapping[str, tuple[type, str]]
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, OverflowError, RecursionError)
 DAMAGE_OR_EDIT = (*DAMAGE, AttributeError, LookupError, TypeError, ValueError)
@@ -59,7 +58,7 @@ def write(
         save(file, format_version=FORMAT_VERSION, description=description, **arrays)
 
 
-def read(path: AnyPath, layouts: Layouts, build: Callable[[Any], Result]) -> Result:
+def read[Result](path: AnyPath, layouts: Layouts, build: Callable[[Any], Result]) -> Result:
     """`build` gets what `write` was given. Whatever is wrong becomes one clear line."""
     try:
         with np.lib.npyio.NpzFile(path, allow_pickle=False) as stored:  # type: ignore[arg-type]

@@ -27,7 +27,7 @@ class Voice:
     frames: Array | None = None  # some of the speech, (J, 65): its `log_level`, and c1 … c64
 
     @classmethod
-    def of(cls, targets: Sequence[Features]) -> "Voice":
+    def of(cls, targets: Sequence[Features]) -> Voice:
         pitch = PitchStatistics.of(target.f0 * target.is_speech for target in targets)
         variances = [target.timbre[target.is_speech].var(axis=0) for target in targets]
         enough = np.searchsorted(np.cumsum([len(one) for one in targets]), APERIODICITY_FRAMES) + 1

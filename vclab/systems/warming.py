@@ -10,6 +10,7 @@ import numpy as np
 from vclab.algorithms.alignment import align
 from vclab.algorithms.nmf import estimate_activity
 from vclab.speech.settings import Analysis
+lazy from vclab.speech.mlsa import mlsa_filter
 
 _waiting = ["active-set", "one-pass", "mlsa"]  # the solver and the vocoder that need compiling
 
@@ -33,8 +34,6 @@ def compiling(settings: Iterable[object]) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    from vclab.speech.mlsa import mlsa_filter
-
     steps = {
         "active-set": lambda: estimate_activity(np.ones((2, 2)), np.eye(2)),
         "one-pass": lambda: estimate_activity(np.ones((2, 2)), np.eye(2), solver="one-pass"),

@@ -1,5 +1,5 @@
 """The lessons' figures, widgets and exercises, the demo, and the way into JupyterLab."""
 
-import lazy_loader
+lazy from vclab.teaching import data
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["data"]

@@ -31,7 +31,7 @@ def course_folder(folder: Path | None) -> Path:
         return folder
     record = _read_record(folder / RECORD) or _read_record(FIRST_RELEASE)
     before = json.dumps(record)
-    for original in sorted(path for pattern in FOR_STUDENTS for path in originals.glob(pattern)):
+    for original in sorted(*originals.glob(pattern) for pattern in FOR_STUDENTS):
         name = original.relative_to(originals).as_posix()
         copied = record.setdefault(name, [])
         _bring_up_to_date(folder / name, original, copied)
@@ -47,7 +47,7 @@ def fingerprint(notebook: Path) -> str:
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
         typed = [(cell["cell_type"], text) for cell in cells if (text := "".join(cell["source"]))]
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return "unreadable"
     return hashlib.sha256(json.dumps(typed).encode()).hexdigest()[:16]
 
@@ -94,5 +94,5 @@ def _bring_up_to_date(copy: Path, original: Path, copied: list[str]) -> None:
 def _read_record(path: Path) -> dict[str, list[str]]:
     try:
         return json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}

@@ -15,7 +15,7 @@ from vclab.support.errors import VclabError
 from vclab.support.types import AnyPath
 from vclab.teaching.widgets import PLACEHOLDER
 
-Answer = dict[str, Any]  # clip, question, score
+type Answer = dict[str, Any]  # clip, question, score
 
 
 class ListeningBooth(anywidget.AnyWidget):

@@ -20,7 +20,7 @@ from vclab.systems.model import Model
 from vclab.teaching.takes import Takes
 from vclab.teaching.widgets import PLACEHOLDER
 
-Message = dict[str, Any]
+type Message = dict[str, Any]
 
 
 class Recorder(anywidget.AnyWidget):

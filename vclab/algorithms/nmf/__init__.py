@@ -1,5 +1,23 @@
 """Non-negative matrix factorisation. Read `update` first: the other files only make it fast."""
 
-import lazy_loader
+lazy from vclab.algorithms.nmf.update import (
+    TINY,
+    Activity,
+    Solver,
+    estimate_activity,
+    kl_cost,
+    unit_sum,
+    update_activity,
+    update_dictionary,
+)
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "TINY",
+    "Activity",
+    "Solver",
+    "estimate_activity",
+    "kl_cost",
+    "unit_sum",
+    "update_activity",
+    "update_dictionary",
+]

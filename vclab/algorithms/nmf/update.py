@@ -3,15 +3,16 @@
 The NMF paper writes the transpose, X ≈ WH, with time along the second axis.
 """
 
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from scipy import sparse
 
 from vclab.support.errors import VclabError
 from vclab.support.types import Array
+lazy from vclab.algorithms.nmf.active_set import solve
 
-Activity: TypeAlias = Array | sparse.csr_array
+type Activity = Array | sparse.csr_array
 Solver = Literal["active-set", "one-pass", "multiplicative"]
 
 TINY = 1e-20  # keeps 0 / 0 at 0
@@ -74,8 +75,6 @@ def estimate_activity(
     sparsity = _checked(np.broadcast_to(sparsity, (1, len(dictionary))), "sparsity")[0]
 
     if solver in ("active-set", "one-pass"):
-        from vclab.algorithms.nmf.active_set import solve  # numba is slow to import
-
         return solve(frames, dictionary, sparsity, to_optimum=solver == "active-set")
     if solver != "multiplicative":
         raise VclabError(

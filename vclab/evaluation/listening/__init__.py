@@ -1,5 +1,31 @@
 """Five-point listening tests: designing one, giving it, and analysing the answers. Lesson 11."""
 
-import lazy_loader
+lazy from vclab.evaluation.listening.design import (
+    ListeningTest,
+    Sentence,
+    anchor,
+    design_test,
+    level_matched,
+    read_sentences,
+)
+lazy from vclab.evaluation.listening.merging import merge_answers
+lazy from vclab.evaluation.listening.statistics import (
+    opinion_figure,
+    opinion_scores,
+    paired_tests,
+    published_ratings,
+)
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "ListeningTest",
+    "Sentence",
+    "anchor",
+    "design_test",
+    "level_matched",
+    "merge_answers",
+    "opinion_figure",
+    "opinion_scores",
+    "paired_tests",
+    "published_ratings",
+    "read_sentences",
+]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,7 +11,7 @@ from vclab.support.errors import VclabError
 from vclab.support.notices import notify
 from vclab.support.types import AnyPath
 
-Key: TypeAlias = AnyPath | pd.DataFrame
+type Key = AnyPath | pd.DataFrame
 LITTER = (".", "~$", "__MACOSX")  # how the names of editors' and archivers' own files start
 
 
@@ -25,7 +24,7 @@ def merge_answers(
     """
     clips = _read_key(key)
     places = [Path(one) for one in ([files] if isinstance(files, str | PathLike) else files)]
-    paths = [path for place in places for path in _answer_files(place, key)]
+    paths = [*_answer_files(place, key) for place in places]
     found = [tables.read_answers(path).assign(file=str(path)) for path in paths]
     answers = pd.concat(found or [pd.DataFrame(columns=["listener"])])
     people = answers.listener.map(tables.folded)

@@ -67,7 +67,7 @@ def _readings(path: Path) -> Iterator[list[list[str]]]:
                 yield [*csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)]
     except OSError as error:
         raise VclabError(f"{path}: cannot be read ({error.strerror}).") from error
-    except (UnicodeDecodeError, BadZipFile, KeyError, csv.Error):
+    except UnicodeDecodeError, BadZipFile, KeyError, csv.Error:
         raise VclabError(f"{path}: is damaged or not UTF-8. Save it as 'CSV UTF-8'.") from None
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
 
 import av
 from av.container import InputContainer
@@ -11,17 +10,12 @@ from av.stream import Disposition, Stream
 
 from vclab.support.errors import VclabError
 
-Track = TypeVar("Track", bound=Stream)
-
-# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.
-ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
-
 
 @contextmanager
 def opened(path: Path) -> Iterator[InputContainer]:
     try:
         # FFmpeg would take a relative name with a colon in it for a URL.
-        with av.open(str(path.absolute()), "r", **ANY_TAGS) as container:
+        with av.open(str(path.absolute()), "r") as container:
             yield container
     except VclabError:
         raise
@@ -32,7 +26,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
         ) from error
 
 
-def main_track(tracks: Sequence[Track]) -> Track | None:
+def main_track[Track: Stream](tracks: Sequence[Track]) -> Track | None:
     """The one marked as the default, or else the first. Cover art is no video."""
     usable = [x for x in tracks if x.codec_context and not x.disposition & Disposition.attached_pic]
     return max(usable, key=lambda x: bool(x.disposition & Disposition.default), default=None)

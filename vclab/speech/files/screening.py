@@ -79,7 +79,7 @@ def speech_seconds(speech: Sequence[Features]) -> float:
 def match_speakers(sources: Sequence[Features], targets: Sequence[Features]) -> Pairing:
     """Pair recordings, and find the pairs that seem to hold different words."""
     pairs = pair_up(sources, targets)
-    paired = {one for pair in pairs for one in pair}
+    paired = {*pair for pair in pairs}
     # Where a corpus gives word times, they say what was said, and words are paired without names.
     remarks = [
         f"{one.recording.name}: the other speaker has no file of that name or transcript "

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.fft import dctn, idctn
+lazy from scipy.interpolate import CubicSpline
 
 from vclab.speech.video.mouth import CROP_HEIGHT, CROP_WIDTH, MouthTrack
 from vclab.support.errors import VclabError
@@ -36,8 +37,6 @@ def rebuild_lips(coefficients: Array) -> Array:
 
 def lips_at(track: MouthTrack, frame_times: Array) -> Array:
     """Coefficients (frames, 50) at the audio frames' times, by cubic spline. Lesson 04."""
-    from scipy.interpolate import CubicSpline  # slow to import, and only video needs it
-
     times, distinct = np.unique(track.times, return_index=True)
     if len(times) < 2:
         raise VclabError("The video holds a single picture. Use the sound alone (--no-lips).")

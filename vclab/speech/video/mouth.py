@@ -1,7 +1,6 @@
 """Finding the mouth in a video and following it."""
 
 import functools
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,11 +25,7 @@ SURE_VOTES = 20  # of the detector: a face gets more, and an ear or a collar not
 TILTS = (0, -30, 30)  # in degrees; the detector bears about 15 more either way
 UPRIGHT_DEGREES = 10  # a smaller tilt is left as it is
 LEAST_LIKENESS = (0.5, 0.75)  # correlation with the typical mouth: in a detected face, or not
-CASCADE_FOLDERS = (
-    Path(cv2.__file__).parent / "data",  # pip
-    Path(sys.prefix, "share", "opencv4", "haarcascades"),  # conda
-    Path(sys.prefix, "Library", "etc", "haarcascades"),  # conda on Windows
-)
+CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml"
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,17 +121,11 @@ def crop(picture: Array, box: Box, width: int, height: int, tilt: float = 0) -> 
 
 
 def _face_detector() -> cv2.CascadeClassifier:
-    for folder in CASCADE_FOLDERS:
-        if (path := folder / "haarcascade_frontalface_alt2.xml").exists():
-            # On Windows, OpenCV itself opens only paths in ASCII.
-            flags = cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
-            storage, detector = (
-                cv2.FileStorage(path.read_text("utf-8"), flags),
-                cv2.CascadeClassifier(),
-            )
-            detector.read(storage.getFirstTopLevelNode())
-            return detector
-    raise VclabError("OpenCV's face detector is missing. Install opencv-python-headless<5.")
+    # On Windows, OpenCV itself opens only paths in ASCII.
+    flags = cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
+    storage, detector = cv2.FileStorage(CASCADE.read_text(), flags), cv2.CascadeClassifier()
+    detector.read(storage.getFirstTopLevelNode())
+    return detector
 
 
 def _detect(
@@ -174,7 +163,8 @@ def _tilt(picture: Array, face: Array, guess: float) -> float:
 
     def symmetry(tilt: float) -> float:
         turned = crop(patch, Box(4, 6, 40, 40), 40, 40, tilt)
-        return cv2.matchTemplate(turned, cv2.flip(turned[:, 6:-6], 1), cv2.TM_CCOEFF_NORMED).max()
+        mirrored = cv2.flip(turned[:, 6:-6], 1)
+        return float(cv2.matchTemplate(turned, mirrored, cv2.TM_CCOEFF_NORMED).max())
 
     tilt = max(guess + np.arange(-24, 25, 2), key=symmetry)
     return tilt if abs(tilt) > UPRIGHT_DEGREES else 0

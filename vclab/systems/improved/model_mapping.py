@@ -52,7 +52,7 @@ class PosteriorMapping:
         codebook, _, shares = train_sd_model(targets, units, sd_mixtures, iterations, seed)
         totals, starts = np.zeros(1, np.float32), np.cumsum([0, *map(len, targets)])
         for part in chunks(len(targets), 16):
-            each = np.vstack([*map(signature, heard[part], targets[part])])
+            each = np.vstack([*map(signature, heard[part], targets[part], strict=True)])
             totals = totals + shares[starts[part.start] : starts[part.stop]].T.astype("f") @ each
         return cls(si, codebook, unit_length(totals).astype(np.float16))
 

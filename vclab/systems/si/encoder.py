@@ -8,6 +8,8 @@ import os
 from typing import Any
 
 import numpy as np
+lazy import torch
+lazy import transformers
 
 from vclab.support.cache import disk_cached
 from vclab.support.errors import VclabError
@@ -26,8 +28,6 @@ PIECE, CONTEXT = 300, 25  # vectors: attention costs the square of what it sees 
 def encode(samples: Array, name: str, layer: int, half_precision: bool = False) -> Array:
     """Samples at 16 kHz → one layer's output, (vectors, 768). Vector i is centred on i × 20 ms."""
     network = _network(name, layer, half_precision)
-    import torch
-
     count = len(samples) // HOP + 1
     samples = np.pad((samples - samples.mean()) / samples.std(), (WINDOW // 2, WINDOW))
     pieces = []
@@ -52,8 +52,6 @@ def _network(name: str, layer: int, half_precision: bool = False) -> Any:
     if layer > len(network.encoder.layers):
         raise VclabError(f"{name}: has only {len(network.encoder.layers)} layers.")
     network.encoder.layers = network.encoder.layers[:layer]
-    import torch
-
     is_faster = torch.cpu.get_capabilities().get("avx512_bf16")
     return network.eval().to(torch.bfloat16 if half_precision and is_faster else torch.float32)
 
@@ -62,8 +60,6 @@ def _pretrained(name: str, *, download: bool) -> Any:
     require_extra("neural", "neural-exemplar")
     # PyTorch keeps a plan for every input length that it meets: a gigabyte, for no gain in speed.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
-    import transformers
-
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     revision = DEFAULT_REVISION if name == DEFAULT_ENCODER else "main"

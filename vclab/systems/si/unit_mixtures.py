@@ -22,7 +22,7 @@ class UnitMixtures:
     @classmethod
     def fit(
         cls, frames: Array, units: Array, total: int, iterations: int, seed: int
-    ) -> "UnitMixtures":
+    ) -> UnitMixtures:
         """Share `total` components evenly among the units (L,) of the frames (L, D)."""
         present, floor = np.unique(units), VARIANCE_FLOOR * frames.var(axis=0)
         with single_threaded_blas():
@@ -41,7 +41,7 @@ class UnitMixtures:
         return cls.joined(dict(zip(present, parts, strict=True)))
 
     @classmethod
-    def joined(cls, parts: dict[int, Mixture]) -> "UnitMixtures":
+    def joined(cls, parts: dict[int, Mixture]) -> UnitMixtures:
         tables = zip(
             *((one.weights, one.means, one.covariances) for one in parts.values()), strict=True
         )

@@ -29,7 +29,7 @@ CLASSES = {
 }
 PHONES = (
     SILENCE,
-    *sorted({p for members in CLASSES.values() for p in members.split()} - {SILENCE}),
+    *sorted({*members.split() for members in CLASSES.values()} - {SILENCE}),
 )
 
 

@@ -1,5 +1,7 @@
 """The graded assignments: their checks, their speech, their two versions, and marking."""
 
-import lazy_loader
+lazy from vclab.teaching.assignments import toys
+lazy from vclab.teaching.assignments.checks import expect
+lazy from vclab.teaching.assignments.comparing import RENDERING, expect_close, small_corpus
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["RENDERING", "expect", "expect_close", "small_corpus", "toys"]

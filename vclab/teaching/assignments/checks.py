@@ -18,7 +18,7 @@ from vclab.teaching.assignments.guards import NotYet, Step, called, guarded
 
 TRIALS = 6
 SIZES = range(2, 10)
-NO_WORK = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+NO_WORK = {"RESUME", "NOP", "LOAD_COMMON_CONSTANT", "RETURN_VALUE"}
 
 
 def expect(
@@ -125,7 +125,7 @@ def _difference(result: Any, wanted: Any, tolerance: float) -> str:
         return ""
     try:
         mine, right = np.asarray(result) + 0.0, np.asarray(wanted) + 0.0
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return "returns something that is not an array of numbers."
     if mine.shape != right.shape:
         return f"gives shape {mine.shape}, where {right.shape} is wanted."

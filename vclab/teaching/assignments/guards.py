@@ -15,11 +15,11 @@ from vclab.support.errors import VclabError
 
 STEP_SECONDS = 5.0  # of processor time, so that a busy machine fails nobody
 # Besides numpy and Python's own library: printing, drawing, and what `fit` and `convert` are given.
-ALWAYS_LENT = ["IPython", "ipykernel", "lazy_loader", "matplotlib", "tqdm"]
+ALWAYS_LENT = ["IPython", "ipykernel", "matplotlib", "tqdm"]
 ALWAYS_LENT += ["vclab.speech.features", "vclab.speech.recording", "vclab.speech.settings"]
 ALWAYS_LENT += ["vclab.systems.training_speech"]
 
-Step = Callable[..., Any]
+type Step = Callable[..., Any]
 
 
 class NotYet(VclabError):

@@ -12,6 +12,8 @@ from typing import Any
 
 import nbformat
 from tqdm import tqdm
+lazy from nbclient.exceptions import DeadKernelError
+lazy from otter.execute import grade_notebook
 
 from vclab.support.errors import VclabError
 from vclab.support.files import atomic_write, refuse_existing, write_file
@@ -113,9 +115,6 @@ def _handed_in(folder: Path) -> Iterator[Path]:
 def _marked(
     submission: Submission, solution: Submission, versions: Versions, seed: int, seconds: float
 ) -> tuple[dict[str, float], list[str]]:
-    from nbclient.exceptions import DeadKernelError
-    from otter.execute import grade_notebook
-
     if not re.search(
         rf"(def|class) ({'|'.join(versions.tests)})\b", "\n".join(submission.definitions)
     ):

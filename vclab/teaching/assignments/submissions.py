@@ -11,7 +11,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from vclab.support.errors import VclabError
 
-DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.TypeAlias
 FOR_CONSTANTS = ("np", "numpy", "math", "float", "int")
 
 
@@ -22,14 +22,14 @@ class Submission:
     broken_cells: int  # that are not valid Python
 
     @classmethod
-    def read(cls, path: Path) -> "Submission":
+    def read(cls, path: Path) -> Submission:
         try:
             return cls.of(json.loads(path.read_bytes()))
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             raise VclabError("This is not a readable notebook.") from None
 
     @classmethod
-    def of(cls, notebook: dict[str, Any]) -> "Submission":
+    def of(cls, notebook: dict[str, Any]) -> Submission:
         """Only what defines something is kept, so that marking trains and plays nothing."""
         definitions: list[str] = []
         answers: dict[int, str] = {}
@@ -39,7 +39,7 @@ class Submission:
             if cell["cell_type"] == "code":
                 try:
                     definitions += _definitions(text)
-                except (SyntaxError, ValueError):
+                except SyntaxError, ValueError:
                     broken += 1
             elif heading := re.match(r"\s*#{2,3} (?:Question (\d+)|Handing in|Step \d)", text):
                 question = heading[1] and int(heading[1])

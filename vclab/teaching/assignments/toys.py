@@ -13,7 +13,7 @@ from vclab.speech.settings import Analysis
 from vclab.support.types import Array
 from vclab.systems.training_speech import TrainingSpeech
 
-Seed = int | np.random.Generator
+type Seed = int | np.random.Generator
 ANALYSIS = Analysis(rate=8000, hop_seconds=0.02, window_seconds=0.004, cepstrum_order=3)
 PAUSE_FRAMES = 12
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+lazy from otter.assign import main as assign
 
 from vclab.support.errors import VclabError
 from vclab.support.extras import require_extra
@@ -35,8 +36,6 @@ def find_source(assignment: str) -> Path:
 
 def versions_of(source: Path) -> Versions:
     require_extra("grading", "Setting or marking an assignment")
-    from otter.assign import main as assign
-
     with TemporaryDirectory() as scratch, contextlib.redirect_stderr(io.StringIO()):
         folder = Path(scratch).resolve()
         try:

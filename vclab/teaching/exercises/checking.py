@@ -18,8 +18,8 @@ from vclab.teaching.panels import source_of
 
 TRIALS = 30
 SIZES = range(2, 10)
-Answer = Callable[..., Any]
-Trial = tuple[Any, ...]
+type Answer = Callable[..., Any]
+type Trial = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,10 @@ def check(answer: Answer) -> Feedback:
         return [_numbers(function(*trial)) for trial in trials]
 
     wanted = results(task.reference)
-    if all(map(_same, given, wanted)):
+    if all(map(_same, given, wanted, strict=True)):
         return Feedback(f"Right, on all {TRIALS} test inputs.", passed=True)
     for hint, mistake in task.mistakes.items():
-        if all(map(_same, given, results(mistake))):
+        if all(map(_same, given, results(mistake), strict=True)):
             return Feedback(f"Not yet. {hint}")
     return Feedback(f"Not yet. {_general_hint(task, trials, given, wanted)}")
 
@@ -128,10 +128,10 @@ def _has_blank(answer: Answer) -> bool:
     """Whether a `...` is left in the function, other than in an index such as `[..., 1:]`."""
     try:
         nodes = list(ast.walk(ast.parse(source_of(answer))))
-    except (OSError, TypeError, SyntaxError):  # it was not typed into a cell or a file
+    except OSError, TypeError, SyntaxError:  # it was not typed into a cell or a file
         return False
     indices = [node.slice for node in nodes if isinstance(node, ast.Subscript)]
-    in_an_index = {part for index in indices for part in ast.walk(index)}
+    in_an_index = {*ast.walk(index) for index in indices}
     return any(getattr(node, "value", None) is ... for node in set(nodes) - in_an_index)
 
 
@@ -146,7 +146,7 @@ def _described(task: Exercise, trial: Trial) -> str:
         return f"{name} = {value:.3g}" if isinstance(value, float) else f"{name} = {value}"
 
     names = inspect.signature(task.reference).parameters
-    return f" (Tried with {', '.join(map(one, names, trial))}.)"
+    return f" (Tried with {', '.join(map(one, names, trial, strict=False))}.)"
 
 
 def _general_hint(
@@ -157,10 +157,11 @@ def _general_hint(
         return "Your result is transposed. In vclab, time runs along the first axis."
     largest = int(np.argmax([abs(right.sum()) for right in wanted]))
     factor = given[largest].sum() / wanted[largest].sum()
-    if np.isfinite(factor) and all(map(_same, given, (factor * right for right in wanted))):
+    scaled = (factor * right for right in wanted)
+    if np.isfinite(factor) and all(map(_same, given, scaled, strict=True)):
         return f"Every value is {factor:.4g} times what it should be. Check your constants."
 
-    wrong = [index for index, same in enumerate(map(_same, given, wanted)) if not same]
+    wrong = [index for index, same in enumerate(map(_same, given, wanted, strict=True)) if not same]
     mine, right = given[wrong[0]], wanted[wrong[0]]
     if mine.shape != right.shape:
         fault = f"Your result has shape {mine.shape}, where {right.shape} is wanted."
