@@ -35,6 +35,6 @@ def write_reference(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for old in folder.glob("*.rst"):
         old.unlink()
-    layers = [module.__name__ for _, module in inspect.getmembers(vclab, inspect.ismodule)]
+    layers = [f"vclab.{name}" for name in vclab.__all__ if inspect.ismodule(getattr(vclab, name))]
     for name in ["vclab", *layers]:
         (folder / f"{name}.rst").write_text(section(name, "="), "utf-8")

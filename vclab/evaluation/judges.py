@@ -7,6 +7,9 @@ import functools
 import sys
 import warnings
 from contextlib import redirect_stdout
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
@@ -80,7 +83,12 @@ def _resemblyzer() -> tuple[Any, Any]:
     require_extra("judges", "Speaker similarity")
     with warnings.catch_warnings(action="ignore"):  # about the old ways in which it imports
         import resemblyzer
-    return resemblyzer, resemblyzer.VoiceEncoder("cpu", verbose=False)
+    # Its weights are in an old format that PyTorch reads only on trust, so they are saved anew.
+    # They come with the package, whose code runs here anyway.
+    shipped = torch.load(files(resemblyzer) / "pretrained.pt", "cpu", weights_only=False)
+    with TemporaryDirectory() as scratch:
+        torch.save(shipped, weights := Path(scratch, "weights.pt"))
+        return resemblyzer, resemblyzer.VoiceEncoder("cpu", verbose=False, weights_fpath=weights)
 
 
 @functools.cache
