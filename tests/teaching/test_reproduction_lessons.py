@@ -53,7 +53,7 @@ def test_an_ablation_is_never_set_against_a_larger_model():
 def test_mapping_names_more_phones_and_is_less_flat_only_when_larger():
     rows = select(stored_results("model-mapping"), mixtures=1720)
     phones = rows.pivot_table("phone_accuracy_percent", "utterance", "system")
-    assert (phones["model-mapping"] < phones["target-gmm"]).sum() == 1
+    assert (phones["model-mapping"] < phones["target-gmm"]).sum() == 2
     assert shown(lesson.mapping_view("Variance ratio", mixtures=1720))[2] == "fails"
     assert shown(lesson.mapping_view("Variance ratio", mixtures=3440))[2] == "holds"
 
@@ -61,6 +61,6 @@ def test_mapping_names_more_phones_and_is_less_flat_only_when_larger():
 def test_the_two_directions_differ():
     mcd = stored_results("model-mapping").pivot_table("mcd_db", ["system", "mixtures"], "direction")
     rise = mcd.loc[("model-mapping", 6880)] - mcd.loc[("model-mapping", 1720)]
-    assert [rise["bdl-slt"], rise["slt-bdl"]] == pytest.approx([0.1, 0], abs=0.03)
+    assert [rise["bdl-slt"], rise["slt-bdl"]] == pytest.approx([0.13, 0], abs=0.01)
     lead = mcd.loc[("target-gmm", 1720)] - mcd.loc[("mapping-own-variance", 1720)]
     assert lead["bdl-slt"] > 0 > lead["slt-bdl"]
