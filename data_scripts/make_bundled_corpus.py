@@ -2,6 +2,7 @@
 
 Needs `pip install piper-tts huggingface_hub` and the `flite` program. Piper draws random numbers
 of its own, so each run gives slightly different speech: run `make notebooks` afterwards.
+Piper needs onnxruntime, which has no build for Python 3.15 yet.
 
     python -m data_scripts.make_bundled_corpus
 """

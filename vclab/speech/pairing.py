@@ -78,8 +78,8 @@ def telling_names(speech: Sequence[Labelled]) -> list[str]:
 def sentence_keys(*speakers: Sequence[Labelled]) -> list[list[str]]:
     """For each recording, a key that all readings and takes of its sentence share."""
     labels = [_labels(speech) for speech in speakers]
-    sentences = DisjointSet(*speaker for speaker in labels)
-    readers = Counter(*{text for _, text in speaker} for speaker in labels)
+    sentences = DisjointSet([*speaker for speaker in labels])
+    readers = Counter(text for speaker in labels for text in {text for _, text in speaker})
     originals = _originals({name for name, _ in sentences})
     namesakes, first_with = defaultdict(list), dict[str, tuple[str, str]]()
     for name, text in sentences:
