@@ -61,7 +61,8 @@ def maximise(
     """The M step: each component takes the mean and covariance of its share of the frames."""
     counts = shares.sum(axis=0)
     kept = np.flatnonzero(counts >= min(least_frames - 1e-3, counts.max()))
-    members = sparse.csr_array(shares.T.tocsr()[kept] / counts[kept, None])  # rows sum to one
+    members = shares.T.tocsr()[kept]
+    members.data *= np.repeat(1 / counts[kept], np.diff(members.indptr))  # rows sum to one
     floor = np.broadcast_to(np.maximum(variance_floor, LEAST_VARIANCE), frames.shape[1])
     weights = counts[kept] / counts[kept].sum()
     if is_diagonal:
@@ -88,15 +89,18 @@ def maximise(
 def weighted_moments(values: Array, members: sparse.csr_array) -> tuple[Array, Array]:
     """Means and variances, (K, D) each, of values (L, D) under weights (K, L) that sum to one."""
     means, squares = np.empty((2, members.shape[0], values.shape[1]))
-    for columns in chunks(values.shape[1], 16):  # a few at a time, as they go to double precision
+    for columns in chunks(values.shape[1], 8):  # a few at a time, as they go to double precision
         part = values[:, columns].astype(float)
-        means[:, columns], squares[:, columns] = members @ part, members @ part**2
+        means[:, columns] = members @ part
+        squares[:, columns] = members @ np.square(part, out=part)
     return means, np.maximum(squares - means**2, 0)
 
 
 def k_means(frames: Array, count: int, seed: int) -> sparse.csr_array:
     """A start for EM: give each frame wholly to its nearest of `count` centres, (L, count)."""
-    distinct = np.unique(frames @ np.linspace(1, 2, frames.shape[1]), return_index=True)[1]
+    direction = np.linspace(1, 2, frames.shape[1])  # unequal frames differ along it
+    shadows = np.concatenate([frames[part] @ direction for part in chunks(len(frames))])
+    distinct = np.unique(shadows, return_index=True)[1]
     if len(distinct) <= count or count > 256:  # careful seeding would take longer than EM itself
         chosen = np.random.default_rng(seed).permutation(np.sort(distinct))[:count]
         start, count = frames[chosen], len(chosen)

@@ -65,7 +65,7 @@ class Mixture:
             scores += log_weights
             best = scores.max(axis=1)
             kept = np.flatnonzero(scores >= (best - reach)[:, None])
-            rows, columns = np.divmod(kept, len(self))
+            rows, columns = np.divmod(kept.astype(np.int32), len(self))  # for a smaller table
             shares = np.exp(scores[rows, columns] - best[rows])
             totals = np.bincount(rows, shares)
             table = sparse.csr_array((shares / totals[rows], (rows, columns)), shape=scores.shape)
