@@ -111,3 +111,9 @@ def test_scoring_only_the_contenders_reaches_the_same_mixture():
 def test_heaviest_is_the_argmax_of_each_row():
     table = np.random.default_rng(0).integers(0, 4, (50, 7)) + np.eye(50, 7)
     assert np.array_equal(heaviest(sparse.csr_array(table)), table.argmax(axis=1))
+
+
+def test_the_m_step_takes_shares_that_are_whole_numbers():
+    frames, labels = np.random.default_rng(0).normal(size=(20, 3)), np.arange(20) % 2
+    mixture = maximise(frames, sparse.csr_array(np.eye(2, dtype=int)[labels]), is_diagonal=True)
+    assert np.allclose(mixture.means, [frames[labels == k].mean(axis=0) for k in (0, 1)])

@@ -62,7 +62,8 @@ def maximise(
     counts = shares.sum(axis=0)
     kept = np.flatnonzero(counts >= min(least_frames - 1e-3, counts.max()))
     members = shares.T.tocsr()[kept]
-    members.data *= np.repeat(1 / counts[kept], np.diff(members.indptr))  # rows sum to one
+    # Rows sum to one. Dividing the whole table would copy it twice.
+    members.data = np.repeat(1 / counts[kept], np.diff(members.indptr)) * members.data
     floor = np.broadcast_to(np.maximum(variance_floor, LEAST_VARIANCE), frames.shape[1])
     weights = counts[kept] / counts[kept].sum()
     if is_diagonal:
